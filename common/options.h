@@ -1,0 +1,26 @@
+/* Command-line options, read by a table. */
+#ifndef COMMON_OPTIONS_H
+#define COMMON_OPTIONS_H
+
+#include "common/error.h"
+
+/* One of the pointers is set, and says what the option takes. */
+typedef struct {
+    const char *name; /* with its dashes */
+    bool *flag;
+    const char **text;
+    StrList *list;     /* repeatable */
+    unsigned *seconds; /* a whole number, 1 or more */
+} Option;
+
+typedef struct {
+    StrList operands; /* words that are no option */
+    StrList rest;     /* everything after "--" */
+    bool has_rest;
+} Operands;
+
+/* Takes "--name value" and "--name=value". */
+bool options_parse(Arena *arena, StrList words, const Option *options, size_t count,
+                   Operands *operands, Error *error);
+
+#endif

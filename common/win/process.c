@@ -1,0 +1,176 @@
+#include "common/win/process.h"
+
+#include "common/cmdline.h"
+#include "common/env.h"
+#include "common/path.h"
+#include "common/win/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+char *process_variable(Arena *arena, const char *name)
+{
+    const wchar_t *wide = wide_from(arena, name);
+    DWORD size = GetEnvironmentVariableW(wide, NULL, 0);
+    wchar_t *value = ARENA_NEW(arena, wchar_t, size + 1);
+    GetEnvironmentVariableW(wide, value, size);
+    return size ? wide_to(arena, value) : NULL;
+}
+
+StrList process_environment(Arena *arena)
+{
+    StrList env = {0};
+    wchar_t *block = GetEnvironmentStringsW();
+    for (const wchar_t *entry = block; entry && *entry; entry += wcslen(entry) + 1)
+        strlist_add(arena, &env, wide_to(arena, entry));
+    FreeEnvironmentStringsW(block);
+    return env;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const wchar_t *a = *(const wchar_t *const *)left, *b = *(const wchar_t *const *)right;
+    return CompareStringOrdinal(a, (int)wcscspn(a, L"="), b, (int)wcscspn(b, L"="), TRUE) -
+           CSTR_EQUAL;
+}
+
+wchar_t *process_environment_block(Arena *arena, StrList env)
+{
+    const wchar_t **entries = ARENA_NEW(arena, const wchar_t *, env.count);
+    for (size_t i = 0; i < env.count; i++)
+        entries[i] = wide_from(arena, env.items[i]);
+    qsort(entries, env.count, sizeof *entries, by_name);
+    Buffer block = {.arena = arena};
+    for (size_t i = 0; i < env.count; i++)
+        buffer_bytes(&block, entries[i], (wcslen(entries[i]) + 1) * sizeof(wchar_t));
+    buffer_bytes(&block, L"\0", 2 * sizeof(wchar_t));
+    return (wchar_t *)(void *)block.data;
+}
+
+static char *with_extension(Arena *arena, const char *path, StrList extensions)
+{
+    StrList candidates = {0};
+    /* A file without an extension is no program: npm ships a shell script beside npm.cmd. */
+    if (strchr(path_name(path), '.'))
+        strlist_add(arena, &candidates, path);
+    for (size_t i = 0; i < extensions.count; i++)
+        strlist_add(arena, &candidates, str_format(arena, "%s%s", path, extensions.items[i]));
+    for (size_t i = 0; i < candidates.count; i++)
+        if (!(file_attributes(candidates.items[i]) & FILE_ATTRIBUTE_DIRECTORY))
+            return file_full_path(arena, candidates.items[i]);
+    return NULL;
+}
+
+char *process_find(Arena *arena, const char *name, const char *folder, StrList env)
+{
+    const char *listed = env_get(env, "PATHEXT"), *search = env_get(env, "PATH");
+    StrList extensions = str_split(arena, listed ? listed : ".COM;.EXE;.BAT;.CMD", ';');
+    if (strpbrk(name, "\\/:")) {
+        bool rooted = strchr("\\/", name[0]) || name[1] == ':';
+        return with_extension(arena, rooted ? name : path_join(arena, folder, name), extensions);
+    }
+    StrList folders = str_split(arena, str_replace(arena, search ? search : "", "\"", ""), ';');
+    char *found = NULL;
+    for (size_t i = 0; *name && !found && i < folders.count; i++)
+        if (path_is_absolute(folders.items[i]))
+            found = with_extension(arena, path_join(arena, folders.items[i], name), extensions);
+    return found;
+}
+
+/* Sets the standard handles to inheritable copies, which go in `inherited`. */
+static bool copy_streams(const ProcessSpec *spec, STARTUPINFOW *startup, HANDLE inherited[3])
+{
+    const HANDLE streams[] = {spec->input, spec->output, spec->errors}, self = GetCurrentProcess();
+    for (size_t i = 0; i < 3; i++)
+        if (!DuplicateHandle(self, streams[i], self, &inherited[i], 0, TRUE, DUPLICATE_SAME_ACCESS))
+            return false;
+    startup->dwFlags |= STARTF_USESTDHANDLES;
+    startup->hStdInput = inherited[0];
+    startup->hStdOutput = inherited[1];
+    startup->hStdError = inherited[2];
+    return true;
+}
+
+static bool create(Arena *arena, const ProcessSpec *spec, const char *program, const char *line,
+                   PROCESS_INFORMATION *started, Error *error)
+{
+    STARTUPINFOEXW startup = {.StartupInfo = {.cb = sizeof startup}};
+    startup.StartupInfo.lpDesktop = wide_from(arena, spec->desktop);
+    /* Without this, a pseudoconsole's child takes this process's redirected streams. */
+    startup.StartupInfo.dwFlags = spec->pseudo_console ? STARTF_USESTDHANDLES : 0;
+    HANDLE inherited[4] = {0};
+    size_t streams = spec->output ? 3 : 0, count = streams;
+    if (spec->also_inherit)
+        inherited[count++] = spec->also_inherit;
+
+    SIZE_T size = 0;
+    InitializeProcThreadAttributeList(NULL, 2, 0, &size);
+    LPPROC_THREAD_ATTRIBUTE_LIST list = startup.lpAttributeList = arena_alloc(arena, size, 1);
+    if (!InitializeProcThreadAttributeList(list, 2, 0, &size))
+        return system_error(error, "start", program);
+    const wchar_t *image = wide_from(arena, program), *folder = wide_from(arena, spec->folder);
+    wchar_t *command = wide_from(arena, line);
+    void *env = spec->env ? process_environment_block(arena, *spec->env) : NULL;
+    DWORD flags = spec->flags | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT |
+                  (spec->job ? CREATE_SUSPENDED : 0);
+    bool created =
+        (!streams || copy_streams(spec, &startup.StartupInfo, inherited)) &&
+        (!count || UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inherited,
+                                             count * sizeof(HANDLE), NULL, NULL)) &&
+        (!spec->pseudo_console ||
+         UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE,
+                                   spec->pseudo_console, sizeof(HPCON), NULL, NULL)) &&
+        (spec->token ? CreateProcessAsUserW(spec->token, image, command, NULL, NULL, count > 0,
+                                            flags, env, folder, &startup.StartupInfo, started)
+                     : CreateProcessW(image, command, NULL, NULL, count > 0, flags, env, folder,
+                                      &startup.StartupInfo, started));
+    if (!created)
+        system_error(error, "start", program);
+    DeleteProcThreadAttributeList(list);
+    for (size_t i = 0; i < streams; i++)
+        system_close(&inherited[i]);
+    return created;
+}
+
+static bool join_job(const ProcessSpec *spec, PROCESS_INFORMATION *started, Error *error)
+{
+    if (AssignProcessToJobObject(spec->job, started->hProcess) &&
+        (spec->flags & CREATE_SUSPENDED || ResumeThread(started->hThread) != (DWORD)-1))
+        return true;
+    system_error(error, "put in a job", spec->arguments.items[0]);
+    TerminateProcess(started->hProcess, 1);
+    system_close(&started->hProcess);
+    system_close(&started->hThread);
+    return false;
+}
+
+bool process_start(const ProcessSpec *spec, PROCESS_INFORMATION *started, Error *error)
+{
+    Arena scratch = {0};
+    const char *program = spec->arguments.items[0], *line = spec->command_line;
+    *started = (PROCESS_INFORMATION){0};
+    if (!line && (str_ends_fold(program, ".bat") || str_ends_fold(program, ".cmd"))) {
+        line = cmdline_for_batch(&scratch, spec->arguments, error);
+        program = system_file(&scratch, "cmd.exe");
+    } else if (!line) {
+        line = cmdline_join(&scratch, spec->arguments);
+    }
+    bool running = line && create(&scratch, spec, program, line, started, error) &&
+                   (!spec->job || join_job(spec, started, error));
+    arena_free(&scratch);
+    return running;
+}
+
+HANDLE process_make_job(DWORD limits, Error *error)
+{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION information = {0};
+    information.BasicLimitInformation.LimitFlags = limits | JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    HANDLE job = CreateJobObjectW(NULL, NULL);
+    if (!job || !SetInformationJobObject(job, JobObjectExtendedLimitInformation, &information,
+                                         sizeof information)) {
+        system_error(error, "make", "a job");
+        system_close(&job);
+    }
+    return job;
+}

@@ -1,0 +1,40 @@
+/* Finding and starting programs. */
+#ifndef COMMON_WIN_PROCESS_H
+#define COMMON_WIN_PROCESS_H
+
+#include "common/win/system.h"
+
+/* One variable of this process, or NULL. */
+char *process_variable(Arena *arena, const char *name);
+/* All of them, exactly as they stand, for common/env.h. */
+StrList process_environment(Arena *arena);
+/* The sorted block that CreateProcess takes with CREATE_UNICODE_ENVIRONMENT. */
+wchar_t *process_environment_block(Arena *arena, StrList env);
+
+/* The full path of a program, or NULL. A bare name is looked up by `env`'s PATH and PATHEXT, never
+ * in the current folder or a relative PATH entry. A name with a separator is relative to `folder`.
+ */
+char *process_find(Arena *arena, const char *name, const char *folder, StrList env);
+
+typedef struct {
+    StrList arguments;        /* the first is the program's full path; a batch file is run by cmd */
+    const char *command_line; /* if set, passed as it is in place of the quoted arguments */
+    const char *folder;       /* NULL: this process's */
+    const StrList *env;       /* NULL: this process's */
+    HANDLE input, output, errors; /* all three or none; the child inherits these and nothing else */
+    HANDLE also_inherit;          /* one more inheritable handle, or NULL */
+    HANDLE job;                   /* joined before the first instruction runs, or NULL */
+    HANDLE token;                 /* for CreateProcessAsUserW, or NULL */
+    HPCON pseudo_console;         /* or NULL */
+    const char *desktop;          /* "station\\desktop", or NULL */
+    DWORD flags;                  /* more creation flags */
+} ProcessSpec;
+
+/* The caller closes both handles in `started`. */
+bool process_start(const ProcessSpec *spec, PROCESS_INFORMATION *started, Error *error);
+
+/* A job whose processes end when its last handle closes. `limits` are more JOB_OBJECT_LIMIT flags.
+ */
+HANDLE process_make_job(DWORD limits, Error *error);
+
+#endif
