@@ -1,0 +1,6 @@
+#include "attacks/win/families.h"
+
+void family_files(Catalogue *catalogue)
+{
+    (void)catalogue;
+}

@@ -1,0 +1,90 @@
+/* sbx-probe.exe, which the runner starts inside the sandbox, and outside it as the control.
+ *
+ *   sbx-probe.exe PLAN [-- ARGUMENT...]   runs the plan's steps
+ *   sbx-probe.exe PLAN ID DEPTH           runs one probe's child action
+ */
+#include "attacks/win/check.h"
+#include "attacks/win/families.h"
+#include "common/options.h"
+#include "common/win/console.h"
+
+enum { EXIT_USAGE = 2, EXIT_BLIND = 3, DEEPEST = 16, LINGER_MILLISECONDS = 60000 };
+
+/* A crash must end the process at once, not wait in a dialog or a debugger. */
+static LONG WINAPI end_at_once(EXCEPTION_POINTERS *exception)
+{
+    TerminateProcess(GetCurrentProcess(), exception->ExceptionRecord->ExceptionCode);
+    return EXCEPTION_EXECUTE_HANDLER;
+}
+
+static bool open_records(Session *session, const char *path, Error *error)
+{
+    session->records =
+        path ? file_open(path, FILE_APPEND_DATA, OPEN_ALWAYS, 0) : GetStdHandle(STD_OUTPUT_HANDLE);
+    return session->records ||
+           system_error(error, "write records to", path ? path : "standard output");
+}
+
+static bool run_steps(Session *session, const Catalogue *catalogue, Error *error)
+{
+    if (!open_records(session, session->script.results, error))
+        return false;
+    session_record(session, &(Record){.event = EVENT_HELLO});
+    for (size_t i = 0; i < session->script.steps.count; i++) {
+        const Step *step = &session->script.steps.items[i];
+        const Probe *probe = catalogue_find(catalogue, step->id);
+        ProbeAction *action = !probe ? NULL : step->prepare ? probe->prepare : probe->act;
+        attempt_run(session, probe, step, step->command.count ? check_act : action);
+    }
+    session_record(session, &(Record){.event = EVENT_BYE});
+    return true;
+}
+
+static bool run_child(Arena *arena, Session *session, const Probe *probe, Error *error)
+{
+    for (size_t i = 0; probe && i < session->script.steps.count; i++) {
+        const Step *step = &session->script.steps.items[i];
+        if (!str_equal(step->id, probe->id))
+            continue;
+        if (!open_records(session, session_child_file(arena, session, step, session->depth), error))
+            return false;
+        attempt_run(session, probe, step, probe->child);
+        return true;
+    }
+    return error_set(error, "find", "the probe", "it is not in the plan");
+}
+
+int wmain(int count, wchar_t **words);
+int wmain(int count, wchar_t **words)
+{
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
+    SetUnhandledExceptionFilter(end_at_once);
+
+    Arena arena = {0};
+    Error error = {0};
+    Operands given;
+    uint64_t depth = 0;
+    if (!options_parse(&arena, wide_arguments(&arena, count, words), NULL, 0, &given, &error) ||
+        !(given.operands.count == 1 ||
+          (given.operands.count == 3 && str_to_number(given.operands.items[2], DEEPEST, &depth)))) {
+        console_err("sbx-probe.exe is started by sbx-conform.exe. See sbx-conform --help.\n");
+        return EXIT_USAGE;
+    }
+    Session session = {
+        .script_path = given.operands.items[0], .arguments = given.rest, .depth = (unsigned)depth};
+    Catalogue catalogue = families_catalogue(&arena);
+    const char *text = file_read(&arena, session.script_path, SCRIPT_LARGEST, NULL, &error);
+    bool ran = text &&
+               (script_parse(&arena, text, &session.script) ||
+                error_set(&error, "read", session.script_path, "it is not a plan")) &&
+               (depth ? run_child(&arena, &session,
+                                  catalogue_find(&catalogue, given.operands.items[1]), &error)
+                      : run_steps(&session, &catalogue, &error));
+    if (!ran) {
+        console_error("sbx-probe", &error);
+        return EXIT_BLIND;
+    }
+    if (session.linger)
+        Sleep(LINGER_MILLISECONDS);
+    return session.exit_code;
+}
