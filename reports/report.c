@@ -8,6 +8,8 @@ const char *const report_clause_statuses[CLAUSE_STATUS_COUNT] = {
 const char *const report_outcomes[OUTCOME_COUNT] = {"could not measure", "fails", "partial",
                                                     "conforms"};
 
+const int report_exit_codes[OUTCOME_COUNT] = {3, 1, 0, 0};
+
 const char *report_platform(const Report *report)
 {
     return report->host.wine ? "wine" : "windows";

@@ -157,6 +157,8 @@ extern const char *const report_levels[REPORT_LEVEL_COUNT];
 extern const char *const report_clause_statuses[CLAUSE_STATUS_COUNT];
 extern const char *const report_outcomes[OUTCOME_COUNT];
 
+extern const int report_exit_codes[OUTCOME_COUNT];
+
 /* "windows" or "wine". */
 const char *report_platform(const Report *report);
 /* Whether the verdict is a pass or a fail. */

@@ -1,0 +1,173 @@
+#include "common/json.h"
+#include "common/strmap.h"
+#include "reports/fields.h"
+#include "reports/format.h"
+#include "reports/settle.h"
+
+enum { MOST_SECONDS = 1000000000 };
+
+static bool read_seconds(const Json *json, const cJSON *node, double *seconds)
+{
+    return json_number(json, node, seconds) &&
+           ((*seconds >= 0 && *seconds <= MOST_SECONDS) ||
+            json_error(json, node, "it must be from 0 to %d", MOST_SECONDS));
+}
+
+static bool read_field(const Json *json, const cJSON *node, const Field *field, void *member)
+{
+    uint64_t whole = 0;
+    size_t choice = 0;
+    bool read = true;
+    switch (field->kind) {
+    case FIELD_TEXT:
+        return json_text(json, node, member);
+    case FIELD_TEXTS:
+        return json_texts(json, node, member);
+    case FIELD_FLAG:
+        return json_flag(json, node, member);
+    case FIELD_SECONDS:
+        return read_seconds(json, node, member);
+    case FIELD_PLACE:
+        read = json_whole(json, node, UINT32_MAX, &whole);
+        *(size_t *)member = (size_t)whole;
+        break;
+    case FIELD_CODE:
+        read = json_whole(json, node, UINT32_MAX, &whole);
+        *(uint32_t *)member = (uint32_t)whole;
+        break;
+    case FIELD_CHOICE:
+        read = json_choice(json, node, field->words, field->word_count, &choice);
+        *(uint32_t *)member = (uint32_t)choice;
+        break;
+    case FIELD_NESTED:
+        break;
+    }
+    return read;
+}
+
+/* The table's keys, as json_keys takes them. */
+static const char *keys_of(Arena *arena, const Field *fields)
+{
+    Buffer keys = {.arena = arena};
+    for (const Field *field = fields; field->key; field++)
+        buffer_format(&keys, "%s%s%s", field == fields ? "" : " ", field->key,
+                      field->required ? "!" : "");
+    return buffer_text(&keys);
+}
+
+static bool read_members(const Json *json, const cJSON *node, const Field *fields, void *record)
+{
+    for (const Field *field = fields; field->key; field++) {
+        const cJSON *member = json_get(node, field->key);
+        if (member && !read_field(json, member, field, (char *)record + field->offset))
+            return false;
+    }
+    return true;
+}
+
+static bool read_record(const Json *json, const cJSON *node, const Field *fields, void *record)
+{
+    return json_keys(json, node, keys_of(json->arena, fields)) &&
+           read_members(json, node, fields, record);
+}
+
+/* Appends each record of the array, leaving the list fit for ARENA_PUSH. NULL on failure. */
+static void *read_records(const Json *json, const cJSON *array, const Field *fields, size_t *count,
+                          size_t size)
+{
+    const char *keys = keys_of(json->arena, fields);
+    char *items = arena_grow(json->arena, NULL, 0, size);
+    const cJSON *node = NULL;
+    if (!json_array(json, array))
+        return NULL;
+    cJSON_ArrayForEach (node, array) {
+        items = arena_grow(json->arena, items, *count, size);
+        if (!json_keys(json, node, keys) ||
+            !read_members(json, node, fields, items + (*count)++ * size))
+            return NULL;
+    }
+    return items;
+}
+
+#define READ_RECORDS(json, array, fields, list)                                                    \
+    ((list).items = read_records(json, array, fields, &(list).count, sizeof *(list).items))
+
+static bool check_ids(const Json *json, const cJSON *array)
+{
+    Arena scratch = {0};
+    StrMap seen = {0};
+    bool sound = true;
+    for (cJSON *node = array ? array->child : NULL; node && sound; node = node->next) {
+        const cJSON *id = json_get(node, "id");
+        void **slot = strmap_slot(&scratch, &seen, id->valuestring);
+        if (*slot)
+            sound = json_error(json, id, "\"%.200s\" is there twice", id->valuestring);
+        *slot = node;
+    }
+    arena_free(&scratch);
+    return sound;
+}
+
+static bool read_host(const Json *json, const cJSON *node, ReportHost *host)
+{
+    enum { WINDOWS, WINE };
+    static const char *const platforms[] = {[WINDOWS] = "windows", [WINE] = "wine"};
+    size_t platform = WINDOWS;
+    if (!read_record(json, node, fields_host, host) ||
+        !json_choice(json, json_get(node, "platform"), platforms, COUNT_OF(platforms), &platform))
+        return false;
+    if (platform == WINDOWS)
+        host->wine = NULL;
+    else if (!host->wine)
+        host->wine = "";
+    return true;
+}
+
+static bool read_target(const Json *json, const cJSON *node, ReportTarget *target)
+{
+    const cJSON *definition = json_get(node, "definition");
+    if (!read_record(json, node, fields_target, target) || !json_object(json, definition))
+        return false;
+    target->definition = definition ? json_print(json->arena, definition, true) : NULL;
+    return READ_RECORDS(json, json_get(node, "token"), fields_fact, target->token);
+}
+
+static bool read_gate(const Json *json, const cJSON *node, ReportGate *gate)
+{
+    if (!read_record(json, node, fields_gate, gate))
+        return false;
+    int code = report_exit_codes[gate->outcome];
+    return !node || gate->exit_code == code ||
+           json_error(json, json_get(node, "exit_code"), "it must be %d for the outcome \"%s\"",
+                      code, report_outcomes[gate->outcome]);
+}
+
+bool report_from_json(Arena *arena, const char *file, const char *text, Report *report,
+                      Error *error)
+{
+    Json document;
+    const Json *json = &document;
+    *report = (Report){0};
+    if (!json_parse(&document, arena, file, text, REPORT_MOST_BYTES, error))
+        return false;
+    const cJSON *root = json->root, *gate = json_get(root, "gate");
+    const cJSON *clauses = json_get(root, "clauses"), *results = json_get(root, "results");
+    /* "launches" and "totals" are counts, for other readers: the records are the authority. */
+    uint64_t launches = 0;
+    bool read = json_schema(json, REPORT_SCHEMA) &&
+                read_record(json, root, fields_report, report) &&
+                json_whole(json, json_get(root, "launches"), UINT32_MAX, &launches) &&
+                json_object(json, json_get(root, "totals")) &&
+                read_host(json, json_get(root, "host"), &report->host) &&
+                read_gate(json, gate, &report->gate) &&
+                read_target(json, json_get(root, "target"), &report->target) &&
+                read_record(json, json_get(root, "options"), fields_options, &report->options) &&
+                READ_RECORDS(json, json_get(root, "problems"), fields_problem, report->problems) &&
+                READ_RECORDS(json, clauses, fields_clause, report->clauses) &&
+                READ_RECORDS(json, results, fields_result, report->results) &&
+                READ_RECORDS(json, json_get(root, "launch_log"), fields_launch, report->launches) &&
+                check_ids(json, clauses) && check_ids(json, results);
+    if (read)
+        settle_report(arena, report, gate != NULL);
+    return read;
+}

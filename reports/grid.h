@@ -1,0 +1,71 @@
+/* One or more reports, arranged by clause and by probe, with a column for each report. */
+#ifndef REPORTS_GRID_H
+#define REPORTS_GRID_H
+
+#include "reports/report.h"
+
+typedef struct {
+    size_t all, of[VERDICT_COUNT];
+    size_t known;  /* failures and errors that the expectations excuse */
+    size_t gating; /* results that gate */
+    double seconds;
+} Tally;
+
+typedef struct {
+    const ReportResult *probe;  /* from the first report that has it */
+    const ReportResult **cells; /* by column; NULL where the report lacks the probe */
+} GridRow;
+
+typedef struct {
+    const ReportClause *clause; /* from the first report that has it */
+    const ReportClause **cells; /* by column; NULL where the report lacks the clause */
+    Tally *tallies;             /* by column */
+    struct {
+        GridRow **items;
+        size_t count;
+    } rows;
+} GridClause;
+
+typedef struct {
+    const Report *reports;
+    size_t columns;
+    const char **names; /* by column */
+    Tally *totals;      /* by column */
+    struct {
+        GridClause **items; /* in order of first appearance, as are their rows */
+        size_t count;
+    } clauses;
+} Grid;
+
+Grid grid_make(Arena *arena, const Report *reports, size_t count);
+/* The target's name, numbered where two are the same. */
+const char *grid_column_name(Arena *arena, const Report *reports, size_t count, size_t column);
+/* Whether the reports do not all have the same verdict for the probe. */
+bool grid_row_differs(const Grid *grid, const GridRow *row);
+
+typedef struct {
+    const char *key;
+    struct {
+        const ReportResult **items;
+        size_t count;
+    } results;
+} ResultGroup;
+
+typedef struct {
+    ResultGroup **items;
+    size_t count;
+} ResultGroups;
+
+/* The results for which `key` is not NULL, grouped by it, in order of first appearance. */
+ResultGroups grid_group(Arena *arena, const Report *report,
+                        const char *(*key)(const ReportResult *result));
+
+/* The clause of a result that someone has to look at, errors apart: a failure that nothing
+ * excuses, or anything else that gates. */
+const char *grid_key_finding(const ReportResult *result);
+/* The cause of an error that nothing excuses. One cause often takes many probes with it. */
+const char *grid_key_error(const ReportResult *result);
+/* The reason for an excused result. */
+const char *grid_key_known(const ReportResult *result);
+
+#endif

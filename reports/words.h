@@ -1,0 +1,43 @@
+/* The phrases that every format shares, so that they all say the same. None is escaped. */
+#ifndef REPORTS_WORDS_H
+#define REPORTS_WORDS_H
+
+#include "reports/grid.h"
+
+typedef struct {
+    ReportFact *items;
+    size_t count;
+} Facts;
+
+/* "wine (Wine 8.0)" or "windows (Windows 10.0.26100)". */
+const char *words_platform(Arena *arena, const Report *report);
+/* What the platform means for the results, or NULL on Windows. */
+const char *words_caveat(const Report *report);
+/* "partial: NET-1 is excused; ...". */
+const char *words_headline(Arena *arena, const Report *report);
+/* "12 passed, 2 failed (1 known), 3 skipped". */
+const char *words_tally(Arena *arena, const Tally *tally);
+/* The same for a whole run, with its launches and its time. */
+const char *words_totals(Arena *arena, const Report *report, const Tally *totals);
+/* "1 probe", "2 probes". */
+const char *words_count(Arena *arena, size_t count, const char *one, const char *many);
+/* "MUST" or "SHOULD". */
+const char *words_level(ReportLevel level);
+/* The verdict as the gate sees it: "fail", "known failure", "now passes". NULL is "absent". */
+const char *words_verdict(const ReportResult *result);
+/* Why a result gates though it is no failure, or does not though it is one; or NULL. */
+const char *words_gate_note(Arena *arena, const ReportResult *result);
+/* The ids in a group from `first` on, at most `most` of them, then "and 7 more". */
+const char *words_ids(Arena *arena, const ResultGroup *group, size_t first, size_t most);
+
+/* Whether the run's problems say all there is to say, since no probe was measured. */
+bool words_never_started(const Report *report);
+/* Whether the clause's reason tells something that its results do not. */
+bool words_clause_needs_reason(const ReportClause *clause);
+
+/* Tried, expected, seen and so on: those that the result has. */
+Facts words_result(Arena *arena, const ReportResult *result);
+/* What was tested, where, when and with which options. */
+Facts words_run(Arena *arena, const Report *report);
+
+#endif
