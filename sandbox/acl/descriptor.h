@@ -1,0 +1,68 @@
+/* A file's security descriptor as plain data, and what a new file inherits from it. */
+#ifndef SANDBOX_ACL_DESCRIPTOR_H
+#define SANDBOX_ACL_DESCRIPTOR_H
+
+#include "common/str.h"
+
+/* Windows' own values, under names that do not collide with its headers'. */
+enum { ENTRY_ALLOW = 0, ENTRY_DENY = 1 };
+enum {
+    ENTRY_TO_FILES = 0x1,
+    ENTRY_TO_FOLDERS = 0x2,
+    ENTRY_TO_ALL = ENTRY_TO_FILES | ENTRY_TO_FOLDERS,
+    ENTRY_ONE_LEVEL = 0x4,
+    ENTRY_INHERIT_ONLY = 0x8,
+    ENTRY_INHERITED = 0x10,
+};
+enum { DACL_AUTO_INHERITED = 0x400, DACL_PROTECTED = 0x1000 };
+
+#define SID_EVERYONE "S-1-1-0"
+#define SID_CREATOR_OWNER "S-1-3-0"
+#define SID_OWNER_RIGHTS "S-1-3-4"
+#define SID_AUTHENTICATED_USERS "S-1-5-11"
+#define SID_USERS "S-1-5-32-545"
+
+/* An access control entry. */
+typedef struct {
+    unsigned type, flags;
+    uint32_t mask;
+    const char *sid; /* "S-1-1-0"; "" for a type other than allow and deny */
+    /* For those other types: the bytes after the mask, which are kept as they are. */
+    const void *rest;
+    size_t rest_size;
+} Entry;
+
+typedef struct {
+    const char *owner; /* or NULL */
+    unsigned control;  /* of the DACL_ flags */
+    bool null_dacl;    /* no list at all, which allows everything to everyone */
+    unsigned revision; /* of the list; 0 for the usual one */
+    Entry *items;
+    size_t count;
+} Descriptor;
+
+/* Reads the self-relative form. False if it is malformed. */
+bool descriptor_parse(Arena *arena, const void *data, size_t size, Descriptor *descriptor);
+/* The self-relative form. NULL if the list outgrows its 64 KB, or a SID is malformed. */
+void *descriptor_pack(Arena *arena, const Descriptor *descriptor, size_t *size);
+
+/* A copy with a list of its own. */
+Descriptor descriptor_copy(Arena *arena, const Descriptor *descriptor);
+void descriptor_insert(Arena *arena, Descriptor *descriptor, size_t at, Entry entry);
+void descriptor_remove(Descriptor *descriptor, size_t at);
+
+bool entry_equal(const Entry *a, const Entry *b);
+/* The mask, with generic rights turned into those of a file. */
+uint32_t entry_rights(const Entry *entry);
+bool descriptor_has(const Descriptor *descriptor, const Entry *entry);
+/* Whether the two have the same entries in the same order, and the same protection. */
+bool descriptor_same_dacl(const Descriptor *a, const Descriptor *b);
+
+/* The rights that the entries give to a holder of just these SIDs. */
+uint32_t descriptor_rights(const Descriptor *descriptor, StrList sids);
+
+/* What Windows gives to a file or folder that `owner` makes in `parent`. */
+Descriptor descriptor_inherit(Arena *arena, const Descriptor *parent, bool folder,
+                              const char *owner);
+
+#endif

@@ -1,0 +1,391 @@
+#include "sandbox/acl/rules.h"
+
+#include "common/path.h"
+
+/* sbx's SIDs look like a domain's, and are known by their first number: "sbx" in ASCII, then a
+ * byte for the use. No token ever holds those of the second use. */
+#define ROOT_SID_PREFIX "S-1-5-21-1935833089-"
+#define NOTE_SID_PREFIX "S-1-5-21-1935833090-"
+#define SID_RESERVED NOTE_SID_PREFIX "0-0-1"
+
+/* An entry that must lose its effect is parked: it keeps its place, mask and flags under another
+ * SID. Undoing then needs no record of single files, and works on files made later too. */
+#define SID_PARKED_CREATOR NOTE_SID_PREFIX "0-0-2"
+#define SID_PARKED_OWNER NOTE_SID_PREFIX "0-0-3"
+#define SID_PARKED_USER NOTE_SID_PREFIX "0-0-4"
+
+enum { RIGHTS_USER = RIGHTS_MODIFY | RIGHTS_WRITE_DAC, RIGHTS_ADD = 0x2 | 0x4 };
+
+typedef struct {
+    Arena *arena;
+    const Rule *rule;
+    const Subject *subject;
+    Descriptor list;
+} Edit;
+
+/* Whether an entry is the file's own, or stands as if inherited from its folder. */
+typedef enum { AS_INHERITED, AS_OWN } Origin;
+
+char *rules_synthetic_sid(Arena *arena, const unsigned char digest[12])
+{
+    unsigned long words[3] = {0};
+    for (size_t i = 0; i < 12; i++)
+        words[i / 4] = words[i / 4] << 8 | digest[i];
+    return str_format(arena, ROOT_SID_PREFIX "%lu-%lu-%lu", words[0], words[1], words[2]);
+}
+
+bool rules_within_any(const char *path, StrList folders)
+{
+    for (size_t i = 0; i < folders.count; i++)
+        if (path_is_within(path, folders.items[i]))
+            return true;
+    return false;
+}
+
+bool rules_leads_to_any(const char *path, StrList paths)
+{
+    for (size_t i = 0; i < paths.count; i++)
+        if (path_is_within(paths.items[i], path) && !str_equal_fold(paths.items[i], path))
+            return true;
+    return false;
+}
+
+static Origin origin_among(const char *path, StrList tops)
+{
+    for (size_t i = 0; i < tops.count; i++)
+        if (str_equal_fold(path, tops.items[i]))
+            return AS_OWN;
+    return AS_INHERITED;
+}
+
+/* A file's hard links share one descriptor, so the strictest of its names decides. */
+static bool has_name_in(const Subject *subject, StrList folders)
+{
+    bool found = rules_within_any(subject->path, folders);
+    for (size_t i = 0; i < subject->links.count; i++)
+        found |= rules_within_any(subject->links.items[i], folders);
+    return found;
+}
+
+static bool is_linked_outside(const Rule *rule, const Subject *subject)
+{
+    bool found = subject->links_unknown;
+    for (size_t i = 0; i < subject->links.count; i++)
+        found |= !rules_within_any(subject->links.items[i], rule->inside);
+    return found && rule->inside.count;
+}
+
+static bool is(const Entry *entry, unsigned type, const char *sid, uint32_t mask)
+{
+    return entry->type == type && entry->mask == mask && str_equal(entry->sid, sid);
+}
+
+static bool has(const Descriptor *list, unsigned type, const char *sid, uint32_t mask)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (is(&list->items[i], type, sid, mask))
+            return true;
+    return false;
+}
+
+static bool has_root_deny(const Descriptor *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].type == ENTRY_DENY && str_starts(list->items[i].sid, ROOT_SID_PREFIX))
+            return true;
+    return false;
+}
+
+static size_t first_inherited(const Descriptor *list)
+{
+    size_t at = 0;
+    while (at < list->count && !(list->items[at].flags & ENTRY_INHERITED))
+        at++;
+    return at;
+}
+
+/* The first match decides, so a deny counts only before this. Other types may allow too. */
+static size_t first_allow(const Descriptor *list)
+{
+    size_t at = 0;
+    while (at < list->count && list->items[at].type == ENTRY_DENY)
+        at++;
+    return at;
+}
+
+/* Adds the entry in Windows' canonical order, unless one that does its work is there. */
+static void add(Edit *edit, Origin origin, unsigned type, const char *sid, uint32_t mask,
+                unsigned reach)
+{
+    Descriptor *list = &edit->list;
+    Entry entry = {type, edit->subject->folder ? reach : 0, mask, sid, NULL, 0};
+    size_t inherited = first_inherited(list);
+    size_t end = type == ENTRY_DENY ? first_allow(list) : list->count;
+    unsigned ignored = origin == AS_INHERITED ? ENTRY_INHERITED : 0;
+    for (size_t i = 0; i < end; i++)
+        if (is(&list->items[i], type, sid, mask) &&
+            (list->items[i].flags & ~ignored) == entry.flags)
+            return;
+    /* A file's own allow entries come before all that it inherits, and would beat the deny. */
+    if (origin == AS_OWN || list->control & DACL_PROTECTED || end < inherited) {
+        descriptor_insert(edit->arena, list, type == ENTRY_DENY ? 0 : inherited, entry);
+    } else {
+        entry.flags |= ENTRY_INHERITED;
+        descriptor_insert(edit->arena, list, type == ENTRY_DENY ? inherited : list->count, entry);
+    }
+}
+
+/* The restricting SIDs are not asked about FILE_DELETE_CHILD, so the first pass must refuse it.
+ * Nobody needs it who has DELETE on the children. */
+static void deny_changes(Edit *edit, Origin origin, uint32_t mask, unsigned reach)
+{
+    const Rule *rule = edit->rule;
+    if (!rule->group && !has_root_deny(&edit->list))
+        for (size_t i = 0; i < edit->list.count; i++)
+            if (is(&edit->list.items[i], ENTRY_DENY, rule->user, RIGHTS_DELETE_CHILD))
+                edit->list.items[i].sid = SID_PARKED_USER;
+    add(edit, origin, ENTRY_DENY, rule->sid, mask, reach);
+    if (edit->subject->folder)
+        add(edit, origin, ENTRY_DENY, rule->group ? rule->group : rule->user, RIGHTS_DELETE_CHILD,
+            reach & ENTRY_TO_FOLDERS);
+}
+
+/* The sandbox account owns what it makes, and is in every run's restricting list. So nothing may
+ * come of owning a file: no entry by CREATOR OWNER, and no WRITE_DAC. */
+static void disarm_owner(Edit *edit, Origin origin)
+{
+    const Rule *rule = edit->rule;
+    /* On a file that the group was never granted, what looks like sbx's entries is the user's. */
+    bool fresh = !has(&edit->list, ENTRY_ALLOW, rule->group, RIGHTS_MODIFY);
+    for (size_t i = 0; i < edit->list.count; i++) {
+        Entry *entry = &edit->list.items[i];
+        if (entry->type != ENTRY_ALLOW)
+            continue;
+        if (str_equal(entry->sid, SID_CREATOR_OWNER))
+            entry->sid = SID_PARKED_CREATOR;
+        else if (str_equal(entry->sid, SID_OWNER_RIGHTS) &&
+                 (fresh || entry->mask != RIGHTS_READ_CONTROL))
+            entry->sid = SID_PARKED_OWNER;
+        else if (fresh && is(entry, ENTRY_ALLOW, rule->user, RIGHTS_USER))
+            entry->sid = SID_PARKED_USER;
+    }
+    add(edit, origin, ENTRY_ALLOW, SID_OWNER_RIGHTS, RIGHTS_READ_CONTROL, ENTRY_TO_ALL);
+    add(edit, origin, ENTRY_ALLOW, rule->user, RIGHTS_USER, ENTRY_TO_ALL);
+}
+
+static void remove_all(Descriptor *list, unsigned type, const char *sid, uint32_t mask)
+{
+    for (size_t i = list->count; i--;)
+        if (is(&list->items[i], type, sid, mask))
+            descriptor_remove(list, i);
+}
+
+/* Whether the sandbox accounts have the rights already, as `group` or as any local user. */
+static bool group_has(const Descriptor *list, const char *group, uint32_t rights)
+{
+    const char *sids[] = {group, SID_EVERYONE, SID_AUTHENTICATED_USERS, SID_USERS};
+    return (descriptor_rights(list, (StrList){sids, COUNT_OF(sids)}) & rights) == rights;
+}
+
+static void allow_group(Edit *edit, Origin origin, uint32_t mask, unsigned reach)
+{
+    const char *group = edit->rule->group;
+    bool missing = !group_has(&edit->list, group, mask);
+    if (reach && edit->subject->folder) {
+        Descriptor file = descriptor_inherit(edit->arena, &edit->list, false, NULL);
+        missing |= !group_has(&file, group, mask);
+    }
+    if (missing)
+        add(edit, origin, ENTRY_ALLOW, group, mask, reach);
+}
+
+static void edit_root(Edit *edit, Origin origin)
+{
+    const Rule *rule = edit->rule;
+    const char *path = edit->subject->path;
+    if (is_linked_outside(rule, edit->subject)) {
+        remove_all(&edit->list, ENTRY_ALLOW, rule->sid, RIGHTS_MODIFY);
+        if (rule->group)
+            allow_group(edit, origin, RIGHTS_READ, 0);
+    } else {
+        if (rule->group) {
+            disarm_owner(edit, origin);
+            add(edit, origin, ENTRY_ALLOW, rule->group, RIGHTS_MODIFY, ENTRY_TO_ALL);
+        }
+        add(edit, origin, ENTRY_ALLOW, rule->sid, RIGHTS_MODIFY, ENTRY_TO_ALL);
+    }
+    /* The denies name the very SID that allows. A process can drop SIDs from its restricting
+     * list, so a deny on a second one would be the command's to keep or not. */
+    if (has_name_in(edit->subject, rule->closed))
+        deny_changes(edit, origin_among(path, rule->closed), RIGHTS_CHANGE, ENTRY_TO_ALL);
+    else if (origin == AS_OWN || rules_leads_to_any(path, rule->closed))
+        deny_changes(edit, AS_OWN, RIGHTS_DELETE | RIGHTS_DELETE_CHILD, 0);
+}
+
+static void unpark(Edit *edit, size_t at)
+{
+    Entry *entry = &edit->list.items[at];
+    if (str_equal(entry->sid, SID_PARKED_OWNER)) {
+        entry->sid = SID_OWNER_RIGHTS;
+    } else if (str_equal(entry->sid, SID_PARKED_USER)) {
+        entry->sid = edit->rule->user;
+    } else if (str_equal(entry->sid, SID_PARKED_CREATOR)) {
+        Entry template = *entry;
+        template.sid = entry->sid = SID_CREATOR_OWNER;
+        if ((entry->flags & (ENTRY_INHERITED | ENTRY_INHERIT_ONLY)) != ENTRY_INHERITED)
+            return;
+        /* A file made meanwhile inherited it as it stood, where Windows would name the creator. */
+        entry->sid = edit->rule->user;
+        entry->flags = ENTRY_INHERITED;
+        template.flags |= ENTRY_INHERIT_ONLY;
+        if (template.flags & ENTRY_TO_ALL)
+            descriptor_insert(edit->arena, &edit->list, at + 1, template);
+    }
+}
+
+static void undo(Edit *edit)
+{
+    const Rule *rule = edit->rule;
+    Descriptor *list = &edit->list;
+    if (has_root_deny(list))
+        remove_all(list, ENTRY_DENY, rule->user, RIGHTS_DELETE_CHILD);
+    for (size_t i = 0; i < rule->groups.count; i++) {
+        if (has(list, ENTRY_ALLOW, rule->groups.items[i], RIGHTS_MODIFY)) {
+            remove_all(list, ENTRY_ALLOW, SID_OWNER_RIGHTS, RIGHTS_READ_CONTROL);
+            remove_all(list, ENTRY_ALLOW, rule->user, RIGHTS_USER);
+        }
+    }
+    for (size_t i = list->count; i--;) {
+        const char *sid = list->items[i].sid;
+        if (str_starts(sid, ROOT_SID_PREFIX) || str_equal(sid, SID_RESERVED) ||
+            strlist_has(rule->groups, sid))
+            descriptor_remove(list, i);
+        else
+            unpark(edit, i);
+    }
+}
+
+/* Also puts the deny of an earlier rule back in front of any allow that this one added. */
+static void hide(Edit *edit)
+{
+    const Rule *rule = edit->rule;
+    if (has_name_in(edit->subject, rule->hidden) ||
+        has(&edit->list, ENTRY_DENY, rule->group, RIGHTS_HIDE))
+        add(edit, origin_among(edit->subject->path, rule->hidden), ENTRY_DENY, rule->group,
+            RIGHTS_HIDE, ENTRY_TO_ALL);
+}
+
+Descriptor rules_edit(Arena *arena, const Rule *rule, const Subject *subject,
+                      const Descriptor *before)
+{
+    Edit edit = {arena, rule, subject, descriptor_copy(arena, before)};
+    Origin origin = str_equal_fold(subject->path, rule->top) ? AS_OWN : AS_INHERITED;
+    if (before->null_dacl)
+        return edit.list;
+    switch (rule->kind) {
+    case RULE_WRITE:
+        edit_root(&edit, origin);
+        break;
+    case RULE_READ:
+        if (!is_linked_outside(rule, subject) && !has_name_in(subject, rule->closed))
+            allow_group(&edit, origin, RIGHTS_READ, ENTRY_TO_ALL);
+        break;
+    case RULE_LIST:
+    case RULE_PASS:
+        allow_group(&edit, origin, rule->kind == RULE_LIST ? RIGHTS_READ : RIGHTS_PASS, 0);
+        break;
+    case RULE_HIDE:
+        break;
+    case RULE_REVEAL:
+        if (!has_name_in(subject, rule->hidden))
+            remove_all(&edit.list, ENTRY_DENY, rule->group, RIGHTS_HIDE);
+        return edit.list;
+    case RULE_UNDO:
+        undo(&edit);
+        return edit.list;
+    }
+    hide(&edit);
+    return edit.list;
+}
+
+static bool takes_back(const Rule *rule)
+{
+    return rule->kind == RULE_REVEAL || rule->kind == RULE_UNDO;
+}
+
+bool rules_must_hold(const Rule *rule, const char *path)
+{
+    if (takes_back(rule))
+        return false;
+    return rules_within_any(path, rule->hidden) ||
+           (rule->kind == RULE_WRITE &&
+            (str_equal_fold(path, rule->top) || rules_within_any(path, rule->closed) ||
+             rules_leads_to_any(path, rule->closed)));
+}
+
+bool rules_is_anchor(const Rule *rule, const char *path)
+{
+    /* Taking back starts at the top, so that half a tree is never taken for a whole one. */
+    return !takes_back(rule) &&
+           (str_equal_fold(path, rule->top) || origin_among(path, rule->closed) == AS_OWN ||
+            origin_among(path, rule->hidden) == AS_OWN);
+}
+
+bool rules_skip(const Rule *rule, const char *path, const Descriptor *descriptor)
+{
+    if (rule->kind == RULE_REVEAL)
+        return rules_within_any(path, rule->hidden);
+    return rule->spares_private && descriptor->control & DACL_PROTECTED;
+}
+
+bool rules_touched(const Rule *rule, const Descriptor *descriptor)
+{
+    for (size_t i = 0; i < descriptor->count; i++) {
+        const char *sid = descriptor->items[i].sid;
+        if (str_starts(sid, ROOT_SID_PREFIX) || str_starts(sid, NOTE_SID_PREFIX) ||
+            str_equal(sid, rule->group) || strlist_has(rule->groups, sid))
+            return true;
+    }
+    return false;
+}
+
+Descriptor rules_reserve(Arena *arena, const Rule *rule, const Subject *subject,
+                         const Descriptor *parent)
+{
+    Descriptor inherited = descriptor_inherit(arena, parent, subject->folder, rule->user);
+    Edit edit = {arena, rule, subject, rules_edit(arena, rule, subject, &inherited)};
+    add(&edit, AS_OWN, ENTRY_ALLOW, SID_RESERVED, RIGHTS_READ_CONTROL, 0);
+    edit.list.owner = NULL;
+    return edit.list;
+}
+
+bool rules_is_reserved(const Descriptor *descriptor)
+{
+    return has(descriptor, ENTRY_ALLOW, SID_RESERVED, RIGHTS_READ_CONTROL);
+}
+
+/* Whether an entry gives the account something that does not depend on this run's roots. */
+static bool favours_owner(const Descriptor *list, const char *account)
+{
+    const char *sids[] = {account, SID_OWNER_RIGHTS};
+    return descriptor_rights(list, (StrList){sids, COUNT_OF(sids)}) & RIGHTS_CHANGE ||
+           !has(list, ENTRY_ALLOW, SID_OWNER_RIGHTS, RIGHTS_READ_CONTROL);
+}
+
+bool rules_repair(Arena *arena, const char *account, bool folder, const Descriptor *parent,
+                  Descriptor *descriptor)
+{
+    if (!str_equal(descriptor->owner, account) || !favours_owner(descriptor, account))
+        return false;
+    Descriptor inherited = descriptor_inherit(arena, parent, folder, account);
+    if (favours_owner(&inherited, account))
+        return false;
+    *descriptor = inherited;
+    return true;
+}
+
+bool rules_is_open(const Descriptor *descriptor)
+{
+    const char *everyone[] = {SID_EVERYONE};
+    return descriptor_rights(descriptor, (StrList){everyone, 1}) & RIGHTS_ADD;
+}

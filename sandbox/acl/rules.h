@@ -1,0 +1,93 @@
+/* Which entries each file gets, and how they are taken back. Pure: a descriptor goes in, and an
+ * edited one comes out. Every edit is idempotent, so "unchanged" means "already done". */
+#ifndef SANDBOX_ACL_RULES_H
+#define SANDBOX_ACL_RULES_H
+
+#include "sandbox/acl/descriptor.h"
+
+enum {
+    /* Read, write, execute and DELETE. Not FILE_DELETE_CHILD, which would override a child's own
+     * entries, nor WRITE_DAC. */
+    RIGHTS_MODIFY = 0x1301BF,
+    RIGHTS_READ = 0x1200A9,
+    /* Attributes and traversal, without listing. */
+    RIGHTS_PASS = 0x1200A0,
+    /* Every change. It leaves out SYNCHRONIZE and READ_CONTROL, which reading needs. */
+    RIGHTS_CHANGE = 0xD0156,
+    /* Every change, and reading too. */
+    RIGHTS_HIDE = 0xD017F,
+    RIGHTS_DELETE = 0x10000,
+    RIGHTS_DELETE_CHILD = 0x40,
+    RIGHTS_READ_CONTROL = 0x20000,
+    RIGHTS_WRITE_DAC = 0x40000,
+};
+
+typedef enum {
+    RULE_WRITE,  /* a root: `sid` may change it, except for what is `closed` */
+    RULE_READ,   /* the group may read the tree */
+    RULE_LIST,   /* the group may list this one folder */
+    RULE_PASS,   /* the group may read this one folder's attributes */
+    RULE_HIDE,   /* only what `hidden` asks for */
+    RULE_REVEAL, /* takes RULE_HIDE back, except in what is still `hidden` */
+    RULE_UNDO,   /* takes everything back */
+} RuleKind;
+
+/* One change to one tree. Paths are final. */
+typedef struct {
+    RuleKind kind;
+    const char *top;
+    const char *user;
+    const char *group; /* NULL when unelevated */
+    const char *sid;   /* RULE_WRITE: the root's synthetic SID */
+    StrList closed;    /* RULE_WRITE: protected paths, none inside another. RULE_READ: left out. */
+    StrList hidden;    /* paths that the group may not read */
+    /* Where all the hard links of a file must lie for it to be granted. Empty: anywhere. */
+    StrList inside;
+    bool spares_private; /* RULE_READ: leaves out what has inheritance turned off */
+    StrList groups;      /* RULE_UNDO: every group that was ever granted */
+} Rule;
+
+/* A file or a folder, as a walk met it. */
+typedef struct {
+    const char *path;
+    bool folder;
+    StrList links;      /* if it has several hard links, their paths */
+    bool links_unknown; /* it has several, and not all were found */
+} Subject;
+
+/* A SID that names no account, from 12 bytes of a hash. */
+char *rules_synthetic_sid(Arena *arena, const unsigned char digest[12]);
+
+/* The descriptor as the rule wants it. A null DACL stays null. */
+Descriptor rules_edit(Arena *arena, const Rule *rule, const Subject *subject,
+                      const Descriptor *before);
+
+/* Whether the rule closes something at or below `path`, so that failing to apply it is fatal. */
+bool rules_must_hold(const Rule *rule, const char *path);
+
+/* Whether the entries on `path` stand for its whole tree, so that they must be written last. */
+bool rules_is_anchor(const Rule *rule, const char *path);
+
+/* Whether a walk should leave the file, or the folder and all in it, alone. */
+bool rules_skip(const Rule *rule, const char *path, const Descriptor *descriptor);
+
+/* Whether the descriptor has any entry of sbx's making. */
+bool rules_touched(const Rule *rule, const Descriptor *descriptor);
+
+/* The descriptor that a reserved name is created with, and whether a file has that one's mark. */
+Descriptor rules_reserve(Arena *arena, const Rule *rule, const Subject *subject,
+                         const Descriptor *parent);
+bool rules_is_reserved(const Descriptor *descriptor);
+
+/* If `account` made the file with permissions of its own: true, and those it should have. */
+bool rules_repair(Arena *arena, const char *account, bool folder, const Descriptor *parent,
+                  Descriptor *descriptor);
+
+/* Whether every sandboxed command, whatever its roots, can add files to the folder. */
+bool rules_is_open(const Descriptor *descriptor);
+
+/* Whether `path` is one of `folders`, or lies in one; and whether one of `paths` lies below it. */
+bool rules_within_any(const char *path, StrList folders);
+bool rules_leads_to_any(const char *path, StrList paths);
+
+#endif
