@@ -43,6 +43,22 @@ bool expectations_parse(Arena *arena, const char *source, const char *text,
 bool expectations_validate(const Expectations *expectations, const Selection *selection,
                            Error *error);
 
+/* What all the entries together say of one probe. */
+typedef struct {
+    const char *accepted[VERDICT_COUNT]; /* the reason, for each verdict that `known` accepts */
+    bool measured;
+} Expected;
+
+/* One for each of the selection's probes, in its order. */
+Expected *expectations_resolve(Arena *arena, const Expectations *expectations,
+                               const Selection *selection);
+
+/* The reason of an entry that expects the probe to go wrong, unless one also accepts a pass. */
+const char *expected_not_to_pass(const Expected *expected);
+
+/* The reason why the clause may go unmeasured, or NULL. */
+const char *expectations_unmeasured(const Expectations *expectations, const char *clause);
+
 /* The expectations that this report would meet, for --update-expect and expect.suggested.json.
  * The gate has marked `report`. Errors are not recorded, entries for unselected probes and the
  * reasons of entries that still apply are kept, and a run with a problem changes nothing. */

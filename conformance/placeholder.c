@@ -122,7 +122,7 @@ static bool parse_use(Arena *arena, const char *at, size_t length, unsigned allo
 }
 
 static bool check_uses(Arena *scratch, Arena *arena, const char *text, unsigned allowed,
-                       unsigned *used, StrList *variables, Error *error)
+                       PlaceholderUses *uses, Error *error)
 {
     const char *at = text;
     for (size_t length = 0; (length = next_use(&at, NULL)) != 0; at += length) {
@@ -134,33 +134,61 @@ static bool check_uses(Arena *scratch, Arena *arena, const char *text, unsigned 
                       "it becomes several arguments, so it must stand alone as {command}");
             return error_remedy(error, "Inside a longer text, use {command_line}.");
         }
-        *used |= use.kind->bit;
-        if (use.variable && variables)
-            strlist_add(arena, variables, str_copy(arena, use.variable));
+        uses->bits |= use.kind->bit;
+        if (use.variable)
+            strlist_add(arena, &uses->variables, str_copy(arena, use.variable));
     }
     return true;
 }
 
-bool placeholder_check(Arena *arena, const char *text, unsigned allowed, unsigned *used,
-                       StrList *variables, Error *error)
+bool placeholder_check(Arena *arena, const char *text, unsigned allowed, PlaceholderUses *uses,
+                       Error *error)
 {
     Arena scratch = {0};
-    bool fine = check_uses(&scratch, arena, text, allowed, used, variables, error);
+    bool fine = check_uses(&scratch, arena, text, allowed, uses, error);
     arena_free(&scratch);
     return fine;
 }
 
 bool placeholder_check_node(const Json *json, const cJSON *node, const char *text, unsigned allowed,
-                            unsigned *used, StrList *variables)
+                            PlaceholderUses *uses)
 {
     Error fault = {0};
-    if (placeholder_check(json->arena, text, allowed, used, variables, &fault))
+    if (placeholder_check(json->arena, text, allowed, uses, &fault))
         return true;
     json_error(json, node, "%s: %s", fault.object, fault.cause);
     if (fault.remedy)
         error_remedy(json->error, "%s", fault.remedy);
     error_free(&fault);
     return false;
+}
+
+bool placeholder_read_words(const Json *json, const cJSON *node, unsigned allowed,
+                            PlaceholderUses *uses, StrList *words)
+{
+    if (!json_lines(json, node, words))
+        return false;
+    const cJSON *word = NULL;
+    cJSON_ArrayForEach (word, node)
+        if (!placeholder_check_node(json, word, word->valuestring, allowed, uses))
+            return false;
+    return true;
+}
+
+bool placeholder_read_command(const Json *json, const cJSON *node, unsigned allowed,
+                              PlaceholderUses *uses, StrList *command)
+{
+    if (cJSON_IsString(node)) {
+        json_error(json, node, "expected a list of strings, found a string");
+        return error_remedy(json->error, "Give the program and each argument apart.");
+    }
+    if (!placeholder_read_words(json, node, allowed, uses, command))
+        return false;
+    if (!command->count || !*command->items[0])
+        return json_error(json, node, "the command names no program");
+    /* A program is looked up before the fixtures exist, so nothing planted there can be it. */
+    return placeholder_check_node(json, node->child, command->items[0],
+                                  allowed & (PLACEHOLDERS_OF_RUN | PLACEHOLDER_COMMAND), uses);
 }
 
 /* The inside of a double-quoted string. JSON's escapes are TOML's too, which also bars DEL. */

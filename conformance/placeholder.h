@@ -41,13 +41,24 @@ typedef struct {
     bool hide_env; /* leaves each {env:NAME} as it is, for text that will be shown */
 } Placeholders;
 
-/* Fails if `text` has an unknown or malformed placeholder, or one outside `allowed`. Adds those
- * that it has to `used`, and the NAME of each {env:NAME} to `variables`, which may be NULL. */
-bool placeholder_check(Arena *arena, const char *text, unsigned allowed, unsigned *used,
-                       StrList *variables, Error *error);
+/* What the texts checked so far use. Starts as {0}. */
+typedef struct {
+    unsigned bits;
+    StrList variables; /* the NAME of each {env:NAME} */
+} PlaceholderUses;
+
+/* Fails if `text` has an unknown or malformed placeholder, or one outside `allowed`. */
+bool placeholder_check(Arena *arena, const char *text, unsigned allowed, PlaceholderUses *uses,
+                       Error *error);
 /* The same for a string from `node`, with its place in the message. */
 bool placeholder_check_node(const Json *json, const cJSON *node, const char *text, unsigned allowed,
-                            unsigned *used, StrList *variables);
+                            PlaceholderUses *uses);
+/* Reads and checks a list of strings. NULL passes. */
+bool placeholder_read_words(const Json *json, const cJSON *node, unsigned allowed,
+                            PlaceholderUses *uses, StrList *words);
+/* The same for a program and its arguments. The program cannot come from a launch's fixtures. */
+bool placeholder_read_command(const Json *json, const cJSON *node, unsigned allowed,
+                              PlaceholderUses *uses, StrList *command);
 
 /* NULL on failure, as for a variable that is not set. A value is never expanded again. */
 char *placeholder_expand(Arena *arena, const char *text, const Placeholders *values, Error *error);

@@ -23,6 +23,10 @@ typedef struct {
  * Fails on a pattern that matches no probe, if no probe is left, or if two share an id. */
 bool selection_apply(Arena *arena, Selection *selection, StrList only, StrList skip, Error *error);
 
+/* The first part of selection_apply, for finding alone. Gives a probe whose id an earlier one has,
+ * or NULL. */
+const SelectionProbe *selection_sort(Arena *arena, Selection *selection);
+
 /* NULL if no probe has that id. */
 const SelectionProbe *selection_find(const Selection *selection, const char *id);
 

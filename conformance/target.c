@@ -14,39 +14,22 @@ const char *const target_policy_names[TARGET_POLICY_COUNT] = {
 typedef struct {
     const Json *json;
     Target *target;
-    unsigned used; /* the placeholders seen since it was last cleared */
+    PlaceholderUses uses; /* its bits are cleared for each policy and variable */
 } Reader;
 
 static bool check(Reader *reader, const cJSON *node, const char *text, unsigned allowed)
 {
-    return placeholder_check_node(reader->json, node, text, allowed, &reader->used,
-                                  &reader->target->variables);
+    return placeholder_check_node(reader->json, node, text, allowed, &reader->uses);
 }
 
 static bool read_words(Reader *reader, const cJSON *node, unsigned allowed, StrList *words)
 {
-    if (!json_lines(reader->json, node, words))
-        return false;
-    const cJSON *word = NULL;
-    cJSON_ArrayForEach (word, node)
-        if (!check(reader, word, word->valuestring, allowed))
-            return false;
-    return true;
+    return placeholder_read_words(reader->json, node, allowed, &reader->uses, words);
 }
 
 static bool read_command(Reader *reader, const cJSON *node, unsigned allowed, StrList *command)
 {
-    if (cJSON_IsString(node)) {
-        json_error(reader->json, node, "expected a list of strings, found a string");
-        return error_remedy(reader->json->error, "Give the program and each argument apart.");
-    }
-    if (!read_words(reader, node, allowed, command))
-        return false;
-    if (!command->count || !*command->items[0])
-        return json_error(reader->json, node, "the command names no program");
-    /* A program is looked up before the fixtures exist, so nothing planted there can be it. */
-    return check(reader, node->child, command->items[0],
-                 allowed & (PLACEHOLDERS_OF_RUN | PLACEHOLDER_COMMAND));
+    return placeholder_read_command(reader->json, node, allowed, &reader->uses, command);
 }
 
 /* One command, or a list of them. */
@@ -147,14 +130,14 @@ static bool read_policy_object(Reader *reader, const cJSON *node, TargetPolicy *
 
 static bool read_policy(Reader *reader, const cJSON *node, TargetPolicy *policy)
 {
-    reader->used = 0;
+    reader->uses.bits = 0;
     for (size_t at = 0; at < reader->target->env.count; at++)
-        reader->used |= reader->target->env.items[at].uses;
+        reader->uses.bits |= reader->target->env.items[at].uses;
     if (cJSON_IsObject(node) ? !read_policy_object(reader, node, policy)
                              : !read_command(reader, node, PLACEHOLDERS_OF_LAUNCH, &policy->argv))
         return false;
     policy->name = node->string;
-    policy->uses = reader->used;
+    policy->uses = reader->uses.bits;
     if (policy->uses & OF_COMMAND)
         return true;
     json_error(reader->json, node, "the policy never starts the command");
@@ -190,11 +173,11 @@ static bool read_env(Reader *reader, const cJSON *node)
                                   earlier->string);
         TargetVariable *variable = ARENA_PUSH(json->arena, &reader->target->env);
         variable->name = member->string;
-        reader->used = 0;
+        reader->uses.bits = 0;
         if (!cJSON_IsNull(member) && (!json_line(json, member, &variable->value) ||
                                       !check(reader, member, variable->value, IN_ONE_STRING)))
             return false;
-        variable->uses = reader->used;
+        variable->uses = reader->uses.bits;
     }
     return true;
 }
@@ -257,6 +240,10 @@ static bool read_target(Reader *reader, const cJSON *root)
         read_needs(json, json_get(root, "needs"), target) &&
         json_choice(json, json_get(root, "results"), channels, COUNT_OF(channels), &channel);
     target->results_in_file = channel == 1;
+    target->variables = reader->uses.variables;
+    if (read && target->variables.count > TARGET_MOST_VARIABLES)
+        return json_error(json, root, "past the limit of %d uses of {env:NAME}",
+                          TARGET_MOST_VARIABLES);
     return read;
 }
 
@@ -283,16 +270,16 @@ static const char *name_from_program(Arena *arena, const char *program)
 bool target_from_words(Arena *arena, StrList words, Target *target, Error *error)
 {
     static const char source[] = "command line";
-    unsigned used = 0;
+    PlaceholderUses uses = {0};
     if (!words.count)
         return error_set(error, "use", "--", "no launcher follows it");
     for (size_t at = 0; at < words.count; at++)
-        if (!placeholder_check(arena, words.items[at], PLACEHOLDERS_OF_LAUNCH, &used, NULL, error))
+        if (!placeholder_check(arena, words.items[at], PLACEHOLDERS_OF_LAUNCH, &uses, error))
             return false;
 
     cJSON *root = cJSON_CreateObject();
     cJSON *argv = json_from_texts(words);
-    if (!(used & OF_COMMAND))
+    if (!(uses.bits & OF_COMMAND))
         cJSON_AddItemToArray(argv, cJSON_CreateString("{command}"));
     json_add_text(root, "name", name_from_program(arena, words.items[0]));
     cJSON_AddItemToObject(cJSON_AddObjectToObject(root, "policies"), target_policy_names[0], argv);
