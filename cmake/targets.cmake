@@ -13,11 +13,21 @@ function(sbx_library name)
   set_property(GLOBAL APPEND PROPERTY SBX_LIBRARIES ${name})
 endfunction()
 
-# sbx_program(NAME DESCRIPTION SOURCE...): a shipped executable in bin/, which starts at wmain.
+# sbx_program(NAME DESCRIPTION SOURCE...): a shipped executable in bin/, which starts at wmain and
+# carries a version resource and a manifest.
 function(sbx_program name description)
-  add_executable(${name} ${ARGN})
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/version.rc.in" ${name}.rc @ONLY)
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/program.manifest" program.manifest COPYONLY)
+  # By relative names and without CMake's own rule: windres mishandles paths with spaces.
+  add_custom_command(
+    OUTPUT ${name}.res.obj
+    COMMAND "${CMAKE_RC_COMPILER}" -O coff ${name}.rc ${name}.res.obj
+    DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/${name}.rc" "${CMAKE_CURRENT_BINARY_DIR}/program.manifest"
+    VERBATIM)
+  add_executable(${name} ${ARGN} ${name}.res.obj)
   target_link_options(${name} PRIVATE -municode)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  install(TARGETS ${name} RUNTIME DESTINATION bin)
 endfunction()
 
 # sbx_embed(TARGET SYMBOL FILE): the file's bytes and a final NUL, as `const char SYMBOL[]`.
