@@ -205,8 +205,6 @@ static void add_reason(Gate *gate, Outcome outcome, const char *reason)
 
 static void decide(Gate *gate, size_t left_out)
 {
-    static const int exit_codes[OUTCOME_COUNT] = {
-        [OUTCOME_FAILS] = 1, [OUTCOME_COULD_NOT_MEASURE] = 3};
     Report *report = gate->report;
     report->gate = (ReportGate){.outcome = OUTCOME_CONFORMS};
     if (report->problems.count)
@@ -224,7 +222,7 @@ static void decide(Gate *gate, size_t left_out)
         add_reason(gate, OUTCOME_PARTIAL,
                    str_format(gate->arena, "filters left out %zu of %zu probes", left_out,
                               gate->selection->probes.count));
-    report->gate.exit_code = exit_codes[report->gate.outcome];
+    report->gate.exit_code = report_exit_codes[report->gate.outcome];
 }
 
 void gate_apply(Arena *arena, Report *report, const Expectations *expectations,
