@@ -1,17 +1,15 @@
 #include "conformance/checks.h"
 
 #include "tests/gate_world.h"
-#include "tests/test.h"
+#include "tests/quotes.h"
 
 static Checks checks;
 
-/* The tests write JSON with single quotes. */
 static bool parse(const char *entries)
 {
     Selection catalogue = world_selection(&arena);
     const char *text = str_format(&arena, "{'checks': [%s]}", entries);
-    return checks_parse(&arena, "c.json", str_replace(&arena, text, "'", "\""), &catalogue, &checks,
-                        &error);
+    return checks_parse(&arena, "c.json", double_quotes(text), &catalogue, &checks, &error);
 }
 
 #define NAMED(id) "{'id': '" id "', 'clause': 'FS-2', 'command': ['a', '{canary_file}']}"

@@ -1,16 +1,14 @@
 #include "tests/gate_world.h"
-#include "tests/test.h"
+#include "tests/quotes.h"
 
 static Selection selection;
 static Expectations expectations;
 static Report report;
 
-/* The tests write JSON with single quotes. */
 static bool expect(const char *text)
 {
     selection = world_selection(&arena);
-    return expectations_parse(&arena, "e.json", str_replace(&arena, text, "'", "\""), &expectations,
-                              &error) &&
+    return expectations_parse(&arena, "e.json", double_quotes(text), &expectations, &error) &&
            expectations_validate(&expectations, &selection, &error);
 }
 

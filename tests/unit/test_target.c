@@ -3,15 +3,14 @@
 #include "conformance/expectations.h"
 #include "conformance/target_expand.h"
 
-#include "tests/test.h"
+#include "tests/quotes.h"
 
 static Target target;
 static TargetLaunch launch;
 
-/* The tests write JSON with single quotes. */
 static bool parse(const char *text)
 {
-    return target_parse(&arena, "t.json", str_replace(&arena, text, "'", "\""), &target, &error);
+    return target_parse(&arena, "t.json", double_quotes(text), &target, &error);
 }
 
 static StrList words(const char *text)
