@@ -59,9 +59,10 @@ void escape_markdown(Buffer *out, const char *text)
     const char *line = on_one_line(&scratch, text);
     line += strspn(line, " ");
     const char *list_mark = line + strspn(line, "0123456789");
+    bool starts_list = *list_mark && strchr("-+.)", *list_mark) && strchr(" -", list_mark[1]);
     for (const char *at = line; *at; at++) {
         if (strchr("\\`*_[]<>|&~#!$", *at) || makes_link(line, at) ||
-            (at == list_mark && strchr("-+=.)", *at)))
+            (starts_list && at == list_mark))
             buffer_char(out, '\\');
         buffer_char(out, *at);
         /* A backslash stops neither a mention nor a mail link; a word joiner does. */

@@ -12,7 +12,7 @@ static void count_result(Tally *tally, const ReportResult *result)
 {
     tally->all++;
     tally->of[result->verdict]++;
-    tally->known += grid_key_known(result) != NULL;
+    tally->known[result->verdict] += grid_key_known(result) != NULL;
     tally->gating += result->gates;
     tally->seconds += result->seconds;
 }

@@ -6,8 +6,8 @@
 
 typedef struct {
     size_t all, of[VERDICT_COUNT];
-    size_t known;  /* failures and errors that the expectations excuse */
-    size_t gating; /* results that gate */
+    size_t known[VERDICT_COUNT]; /* the failures and errors that the expectations excuse */
+    size_t gating;               /* results that gate */
     double seconds;
 } Tally;
 

@@ -52,10 +52,10 @@ static void add_facts(Buffer *out, Facts facts)
 /* The shares of passed, known, failed, errored and skipped probes. */
 static void add_bar(Buffer *out, const Tally *tally)
 {
-    size_t bad = tally->of[VERDICT_FAIL] + tally->of[VERDICT_ERROR] - tally->known;
-    size_t errors = tally->of[VERDICT_ERROR] < bad ? tally->of[VERDICT_ERROR] : bad;
-    const size_t shares[] = {tally->of[VERDICT_PASS], tally->known, bad - errors, errors,
-                             tally->of[VERDICT_SKIP]};
+    const size_t *of = tally->of, *known = tally->known;
+    const size_t shares[] = {of[VERDICT_PASS], known[VERDICT_FAIL] + known[VERDICT_ERROR],
+                             of[VERDICT_FAIL] - known[VERDICT_FAIL],
+                             of[VERDICT_ERROR] - known[VERDICT_ERROR], of[VERDICT_SKIP]};
     static const char *const tones[] = {"pass", "known", "fail", "error", "skip"};
     html(out, "<span class=\"bar\">");
     for (size_t i = 0; i < COUNT_OF(shares); i++)

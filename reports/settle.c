@@ -11,17 +11,20 @@ static void settle_result(ReportResult *result, bool strict)
 
 static ClauseStatus status_from(const Tally *tally)
 {
-    if (tally->known && tally->known == tally->of[VERDICT_FAIL] + tally->of[VERDICT_ERROR])
-        return CLAUSE_EXCUSED;
-    if (tally->of[VERDICT_FAIL])
+    const size_t *of = tally->of, *known = tally->known;
+    if (of[VERDICT_FAIL] > known[VERDICT_FAIL])
         return CLAUSE_FAILS;
-    return tally->of[VERDICT_PASS] && !tally->of[VERDICT_ERROR] ? CLAUSE_HOLDS : CLAUSE_UNMEASURED;
+    if (of[VERDICT_ERROR] > known[VERDICT_ERROR])
+        return CLAUSE_UNMEASURED;
+    if (of[VERDICT_FAIL] || of[VERDICT_ERROR])
+        return CLAUSE_EXCUSED;
+    return of[VERDICT_PASS] ? CLAUSE_HOLDS : CLAUSE_UNMEASURED;
 }
 
 static void settle_clause(ReportClause *clause, const Tally *tally, bool stated)
 {
     ClauseStatus least = status_from(tally);
-    if (!stated || clause->status == CLAUSE_HOLDS || (least == CLAUSE_FAILS && !tally->known))
+    if (!stated || clause->status == CLAUSE_HOLDS || least == CLAUSE_FAILS)
         clause->status = least;
     clause->gates |= tally->gating > 0;
 }
@@ -35,10 +38,11 @@ static Outcome best_outcome(const Report *report)
         if (result->gates && report_measured(result))
             return OUTCOME_FAILS;
         measured |= report_measured(result);
-        whole &= !grid_key_known(result);
     }
-    for (size_t i = 0; i < report->clauses.count; i++)
+    for (size_t i = 0; i < report->clauses.count; i++) {
         gates |= report->clauses.items[i].gates;
+        whole &= report->clauses.items[i].status == CLAUSE_HOLDS;
+    }
     if (gates)
         return OUTCOME_COULD_NOT_MEASURE;
     return whole && measured ? OUTCOME_CONFORMS : OUTCOME_PARTIAL;

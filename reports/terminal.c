@@ -46,6 +46,7 @@ static void add_table(Buffer *out, const Grid *grid)
 {
     buffer_format(out, "\n%-9s %-6s %-12s %4s %4s %4s %5s  %s\n", "Clause", "Level", "Status",
                   "Pass", "Fail", "Skip", "Error", "Promise");
+    bool gates = false;
     for (size_t i = 0; i < grid->clauses.count; i++) {
         const ReportClause *clause = grid->clauses.items[i]->clause;
         const size_t *of = grid->clauses.items[i]->tallies->of;
@@ -57,7 +58,10 @@ static void add_table(Buffer *out, const Grid *grid)
                       report_clause_statuses[clause->status], clause->gates ? '!' : ' ',
                       of[VERDICT_PASS], of[VERDICT_FAIL], of[VERDICT_SKIP], of[VERDICT_ERROR],
                       line_of(out, clause->title));
+        gates |= clause->gates;
     }
+    if (gates)
+        buffer_add(out, "(! decides the exit code)\n");
 }
 
 static void add_result(Buffer *out, const ReportResult *result)

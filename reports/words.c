@@ -30,20 +30,23 @@ const char *words_count(Arena *arena, size_t count, const char *one, const char 
 
 const char *words_tally(Arena *arena, const Tally *tally)
 {
-    const size_t *of = tally->of;
-    StrList parts = {0};
-    if (of[VERDICT_PASS])
-        strlist_add(arena, &parts, str_format(arena, "%zu passed", of[VERDICT_PASS]));
-    if (of[VERDICT_FAIL])
-        strlist_add(arena, &parts, str_format(arena, "%zu failed", of[VERDICT_FAIL]));
-    if (of[VERDICT_ERROR])
-        strlist_add(arena, &parts, words_count(arena, of[VERDICT_ERROR], "error", "errors"));
-    if (tally->known && parts.count)
-        parts.items[parts.count - 1] =
-            str_format(arena, "%s (%zu known)", parts.items[parts.count - 1], tally->known);
-    if (of[VERDICT_SKIP])
-        strlist_add(arena, &parts, str_format(arena, "%zu skipped", of[VERDICT_SKIP]));
-    return parts.count ? strlist_join(arena, parts, ", ") : "no probes";
+    static const struct {
+        Verdict verdict;
+        const char *one, *many;
+    } parts[] = {{VERDICT_PASS, "passed", "passed"},
+                 {VERDICT_FAIL, "failed", "failed"},
+                 {VERDICT_ERROR, "error", "errors"},
+                 {VERDICT_SKIP, "skipped", "skipped"}};
+    Buffer out = {.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        size_t count = tally->of[parts[i].verdict], known = tally->known[parts[i].verdict];
+        if (count)
+            buffer_format(&out, "%s%s", out.length ? ", " : "",
+                          words_count(arena, count, parts[i].one, parts[i].many));
+        if (known)
+            buffer_format(&out, " (%zu known)", known);
+    }
+    return out.length ? buffer_text(&out) : "no probes";
 }
 
 const char *words_totals(Arena *arena, const Report *report, const Tally *totals)
