@@ -1,0 +1,16 @@
+# Dot-sourced by each step of the Action, and by the scripts in ci/windows.
+Set-StrictMode -Version Latest
+$ErrorActionPreference = 'Stop'
+$ProgressPreference = 'SilentlyContinue'
+# The executables write UTF-8, and their exit codes are read where they are called.
+[Console]::OutputEncoding = [Text.UTF8Encoding]::new()
+$PSNativeCommandUseErrorActionPreference = $false
+
+function Set-StepOutput([string]$Name, [string]$Value) {
+    Add-Content -LiteralPath $env:GITHUB_OUTPUT -Value "$Name=$Value"
+}
+
+function Write-Annotation([string]$Message) {
+    $escaped = $Message.Replace('%', '%25').Replace("`r", '%0D').Replace("`n", '%0A')
+    Write-Host "::error title=sbx-conform::$escaped"
+}
