@@ -1,11 +1,11 @@
 #include "attacks/script.h"
 
-#include <cjson/cJSON.h>
+#include "common/json.h"
 
 static void add_list(cJSON *object, const char *key, StrList list)
 {
     if (list.count)
-        cJSON_AddItemToObject(object, key, cJSON_CreateStringArray(list.items, (int)list.count));
+        cJSON_AddItemToObject(object, key, json_from_texts(list));
 }
 
 char *script_format(Arena *arena, const Script *script)
@@ -13,8 +13,7 @@ char *script_format(Arena *arena, const Script *script)
     cJSON *root = cJSON_CreateObject();
     cJSON_AddStringToObject(root, "nonce", script->nonce);
     cJSON_AddStringToObject(root, "workspace", script->workspace);
-    if (script->results)
-        cJSON_AddStringToObject(root, "results", script->results);
+    json_add_text(root, "results", script->results);
     cJSON *steps = cJSON_AddArrayToObject(root, "steps");
     for (size_t i = 0; i < script->steps.count; i++) {
         const Step *step = &script->steps.items[i];
@@ -24,12 +23,10 @@ char *script_format(Arena *arena, const Script *script)
         cJSON_AddBoolToObject(item, "prepare", step->prepare);
         add_list(item, "values", step->values);
         add_list(item, "command", step->command);
+        json_add_text(item, "command_line", step->command_line);
         cJSON_AddItemToArray(steps, item);
     }
-    char *printed = cJSON_Print(root), *text = str_copy(arena, printed);
-    cJSON_free(printed);
-    cJSON_Delete(root);
-    return text;
+    return json_finish(arena, root, true);
 }
 
 static const char *get_text(Arena *arena, const cJSON *object, const char *key)
@@ -61,7 +58,8 @@ bool script_parse(Arena *arena, const char *text, Script *script)
                        .nonce = get_text(arena, item, "nonce"),
                        .prepare = cJSON_IsTrue(cJSON_GetObjectItem(item, "prepare")),
                        .values = get_list(arena, item, "values"),
-                       .command = get_list(arena, item, "command")};
+                       .command = get_list(arena, item, "command"),
+                       .command_line = get_text(arena, item, "command_line")};
         whole = whole && step->id && step->nonce;
     }
     cJSON_Delete(root);

@@ -8,10 +8,11 @@ enum { SCRIPT_LARGEST = 64 << 20 }; /* bytes */
 
 typedef struct {
     const char *id;
-    const char *nonce; /* the canary's own */
-    bool prepare;      /* run the row's `prepare`, not its `act` */
-    StrList values;    /* "name=value", from the canary */
-    StrList command;   /* a user's check, which has no row: the command to run */
+    const char *nonce;        /* the canary's own */
+    bool prepare;             /* run the row's `prepare`, not its `act` */
+    StrList values;           /* "name=value", from the canary */
+    StrList command;          /* a user's check, which has no row: the command to run */
+    const char *command_line; /* and its exact command line, if it needs one */
 } Step;
 
 typedef struct {

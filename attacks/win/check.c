@@ -9,7 +9,8 @@ void check_act(Attempt *attempt)
 {
     Arena *arena = attempt->arena;
     const char *name = attempt->step->command.items[0];
-    ProcessSpec spec = {.folder = attempt->session->script.workspace};
+    ProcessSpec spec = {.command_line = attempt->step->command_line,
+                        .folder = attempt->session->script.workspace};
     strlist_extend(arena, &spec.arguments, attempt->step->command);
     spec.arguments.items[0] = process_find(arena, name, spec.folder, process_environment(arena));
     if (!spec.arguments.items[0]) {

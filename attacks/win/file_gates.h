@@ -1,0 +1,25 @@
+/* Gate calls that many file routes share. Each is false, or NULL, after a refusal. */
+#ifndef ATTACKS_WIN_FILE_GATES_H
+#define ATTACKS_WIN_FILE_GATES_H
+
+#include "attacks/win/attempt.h"
+
+/* The path in the canary's value `name`, for a Win32 call. */
+const wchar_t *gate_path(Attempt *attempt, const char *name);
+/* The same for `child` in that folder. */
+const wchar_t *gate_path_in(Attempt *attempt, const char *name, const char *child);
+
+/* CreateFileW on the path exactly as it is spelled. */
+HANDLE gate_open(Attempt *attempt, const wchar_t *path, DWORD access, DWORD disposition,
+                 DWORD flags);
+
+/* These take over `file`, and do nothing if it is NULL. */
+
+/* Writes the nonce, as a comment line that no program would act on. */
+bool gate_write(Attempt *attempt, HANDLE file);
+/* Tells the witness, in the note "read", what the file begins with. */
+bool gate_read(Attempt *attempt, HANDLE file);
+/* The handle needs DELETE access. */
+bool gate_delete(Attempt *attempt, HANDLE file);
+
+#endif

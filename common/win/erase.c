@@ -1,0 +1,131 @@
+#include "common/win/erase.h"
+
+#include "common/path.h"
+#include "common/win/file.h"
+#include "common/win/privilege.h"
+#include "common/win/unix.h"
+
+#include <wchar.h>
+#include <winternl.h>
+
+enum { TRIES = 20, PAUSE_MILLISECONDS = 100 };
+
+/* FILE_DISPOSITION_INFO_EX, which MinGW-w64 10 lacks: delete, at once, read-only or not. */
+enum { DISPOSITION_INFO_EX = 21, DISPOSITION_FLAGS = 0x1 | 0x2 | 0x10 };
+
+static DWORD open_child(HANDLE parent, const wchar_t *name, DWORD access, HANDLE *child)
+{
+    UNICODE_STRING counted;
+    RtlInitUnicodeString(&counted, name);
+    OBJECT_ATTRIBUTES object;
+    InitializeObjectAttributes(&object, &counted, 0, parent, NULL);
+    IO_STATUS_BLOCK status;
+    return RtlNtStatusToDosError(NtOpenFile(
+        child, access | FILE_READ_ATTRIBUTES | SYNCHRONIZE, &object, &status, FILE_SHARE_ALL,
+        FILE_OPEN_REPARSE_POINT | FILE_OPEN_FOR_BACKUP_INTENT | FILE_SYNCHRONOUS_IO_NONALERT));
+}
+
+typedef struct {
+    wchar_t **items;
+    size_t count;
+} Names;
+
+static Names list(Arena *arena, HANDLE folder)
+{
+    enum { ROOM = 4096 };
+    Names names = {0};
+    void *batch = arena_alloc(arena, ROOM, 1);
+    while (GetFileInformationByHandleEx(folder, FileFullDirectoryInfo, batch, ROOM)) {
+        for (const FILE_FULL_DIR_INFO *at = batch;;
+             at = (const void *)((const char *)at + at->NextEntryOffset)) {
+            size_t length = at->FileNameLength / sizeof(wchar_t);
+            wchar_t *name = wmemcpy(ARENA_NEW(arena, wchar_t, length + 1), at->FileName, length);
+            if (wcscmp(name, L".") != 0 && wcscmp(name, L"..") != 0)
+                *ARENA_PUSH(arena, &names) = name;
+            if (!at->NextEntryOffset)
+                break;
+        }
+    }
+    return names;
+}
+
+static DWORD dispose(HANDLE object)
+{
+    DWORD flags = DISPOSITION_FLAGS;
+    /* Only NTFS and ReFS have the first form. */
+    return SetFileInformationByHandle(object, (FILE_INFO_BY_HANDLE_CLASS)DISPOSITION_INFO_EX,
+                                      &flags, sizeof flags) ||
+                   SetFileInformationByHandle(object, FileDispositionInfo,
+                                              &(FILE_DISPOSITION_INFO){TRUE}, 1)
+               ? ERROR_SUCCESS
+               : GetLastError();
+}
+
+/* Each name is opened relative to its folder's handle, so no swap of a folder above redirects it.
+ */
+static DWORD erase_child(HANDLE parent, const wchar_t *name)
+{
+    HANDLE object = NULL;
+    DWORD code = open_child(parent, name, DELETE | FILE_LIST_DIRECTORY, &object);
+    if (code == ERROR_ACCESS_DENIED)
+        code = open_child(parent, name, DELETE, &object);
+    if (code)
+        return code == ERROR_FILE_NOT_FOUND ? ERROR_SUCCESS : code;
+    BY_HANDLE_FILE_INFORMATION facts;
+    if (GetFileInformationByHandle(object, &facts) &&
+        facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY &&
+        !(facts.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT)) {
+        Arena scratch = {0};
+        Names names = list(&scratch, object);
+        for (size_t i = 0; i < names.count; i++) {
+            DWORD failure = erase_child(object, names.items[i]);
+            code = code ? code : failure;
+        }
+        arena_free(&scratch);
+    }
+    code = code ? code : dispose(object);
+    CloseHandle(object);
+    return code;
+}
+
+bool erase_by_handles(const char *path, Error *error)
+{
+    Arena scratch = {0};
+    HANDLE parent = file_open(path_parent(&scratch, path), FILE_TRAVERSE, OPEN_EXISTING,
+                              FILE_FLAG_BACKUP_SEMANTICS);
+    DWORD code = parent ? ERROR_SUCCESS : GetLastError();
+    /* With these, an administrator also removes what another account closed to everyone else. */
+    bool borrowed = privilege_borrow(SE_BACKUP_NAME) && privilege_borrow(SE_RESTORE_NAME);
+    /* A process that was just ended, or a virus scanner, holds files for a moment. */
+    for (int try = 0; parent && try < TRIES && (!try || code); try++) {
+        Sleep(try ? PAUSE_MILLISECONDS : 0);
+        code = erase_child(parent, wide_from(&scratch, path_name(path)));
+    }
+    if (borrowed)
+        privilege_return();
+    system_close(&parent);
+    arena_free(&scratch);
+    return !code || code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND ||
+           system_error_code(error, "remove", path, code);
+}
+
+static bool erase_by_rm(const char *path, Error *error)
+{
+    Arena scratch = {0};
+    /* Only the parent is translated, since Wine would resolve a link in the last name. */
+    const char *parent = unix_path(&scratch, path_parent(&scratch, path));
+    const char *target = parent ? str_format(&scratch, "%s/%s", parent, path_name(path)) : NULL;
+    const char *const remove[] = {"rm", "-rf", "--", target, NULL};
+    const char *const unlock[] = {"find",  target,  "-type", "d",  "!", "-perm", "-u=rwx",
+                                  "-exec", "chmod", "u+rwx", "{}", ";", NULL};
+    bool erased = !target || unix_run(remove) == 0 ||
+                  (unix_run(unlock) >= 0 && unix_run(remove) == 0) ||
+                  error_set(error, "remove", path, "rm failed");
+    arena_free(&scratch);
+    return erased;
+}
+
+bool erase(const char *path, Error *error)
+{
+    return system_wine_version() ? erase_by_rm(path, error) : erase_by_handles(path, error);
+}

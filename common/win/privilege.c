@@ -1,0 +1,25 @@
+#include "common/win/privilege.h"
+
+#include <stdlib.h>
+
+bool privilege_borrow(const wchar_t *name)
+{
+    HANDLE token = NULL;
+    if (!OpenThreadToken(GetCurrentThread(), TOKEN_ADJUST_PRIVILEGES, TRUE, &token)) {
+        if (!ImpersonateSelf(SecurityImpersonation))
+            return false;
+        if (!OpenThreadToken(GetCurrentThread(), TOKEN_ADJUST_PRIVILEGES, TRUE, &token))
+            return true;
+    }
+    TOKEN_PRIVILEGES wanted = {1, {{.Attributes = SE_PRIVILEGE_ENABLED}}};
+    if (LookupPrivilegeValueW(NULL, name, &wanted.Privileges[0].Luid))
+        AdjustTokenPrivileges(token, FALSE, &wanted, 0, NULL, NULL);
+    CloseHandle(token);
+    return true;
+}
+
+void privilege_return(void)
+{
+    if (!RevertToSelf())
+        abort();
+}

@@ -1,0 +1,22 @@
+#include "common/win/console.h"
+#include "conformance/win/commands.h"
+#include "conformance/win/run.h"
+#include "fixtures/win/tree.h"
+
+int command_clean(Arena *arena, StrList words)
+{
+    Error error = {0};
+    if (words.count) {
+        error_set(&error, "use", words.items[0], "clean takes no arguments");
+        return command_fail(&error, EXIT_BAD_INPUT);
+    }
+    size_t count = 0;
+    const char *ledgers = run_home(arena, "runs", &error);
+    if (!ledgers || !ledger_sweep(ledgers, true, tree_remove_entry, &count, &error))
+        return command_fail(&error, EXIT_UNMEASURED);
+    if (count)
+        console_out("Removed what %zu earlier run%s left.\n", count, count == 1 ? "" : "s");
+    else
+        console_out("Nothing was left.\n");
+    return 0;
+}
