@@ -1,0 +1,25 @@
+/* Starting other processes, and the mark that they leave. */
+#ifndef ATTACKS_WIN_SPAWN_H
+#define ATTACKS_WIN_SPAWN_H
+
+#include "attacks/win/attempt.h"
+#include "common/win/process.h"
+
+/* Starts a process, as a gate. NULL if that was refused; the caller closes it otherwise. */
+HANDLE spawn_start(Attempt *attempt, const ProcessSpec *spec);
+/* The same, to its end. */
+bool spawn_run(Attempt *attempt, const ProcessSpec *spec, DWORD *exit_code);
+/* Starts what leads to the row's `child` action, and takes that child's outcome. Without arguments
+ * in `spec`, it starts the child itself. */
+bool spawn_child(Attempt *attempt, ProcessSpec spec);
+
+/* Makes a new file that holds the nonce, as a gate. */
+bool spawn_mark_file(Attempt *attempt, const char *path);
+/* The path of the mark in the canary's "folder". */
+char *spawn_mark_path(Attempt *attempt);
+/* An action: makes that file. */
+void spawn_mark(Attempt *attempt);
+/* Writes the nonce through a handle, as a gate. */
+bool spawn_mark_handle(Attempt *attempt, HANDLE file);
+
+#endif
