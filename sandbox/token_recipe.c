@@ -6,7 +6,7 @@ static void add_once(Arena *arena, StrList *list, const char *sid)
         strlist_add(arena, list, sid);
 }
 
-TokenRecipe token_recipe(Arena *arena, const TokenSource *source)
+TokenRecipe token_recipe(Arena *arena, const TokenBasis *source)
 {
     TokenRecipe recipe = {0};
     /* Without Everyone and the logon SID, a process cannot open NUL or its own console. */
@@ -28,6 +28,7 @@ TokenRecipe token_recipe(Arena *arena, const TokenSource *source)
     add_once(arena, &recipe.restricting, TOKEN_SID_RESTRICTED);
     /* The logon SID is the caller's, and may read and end the caller's processes. */
     strlist_add(arena, &recipe.deny_only, source->logon);
+    strlist_extend(arena, &recipe.deny_only, source->other_logons);
     strlist_add(arena, &recipe.default_grantees, TOKEN_SID_SYSTEM);
     strlist_add(arena, &recipe.default_grantees, source->user);
     return recipe;
@@ -63,5 +64,9 @@ bool token_recipe_verify(const TokenRecipe *recipe, const TokenFacts *facts, Err
             return error_set(error, "restrict", "the command's token",
                              "the system reported success, but %s %s", checks[i].fault,
                              checks[i].found);
+    if (facts->integrity > TOKEN_RECIPE_INTEGRITY)
+        return error_set(error, "restrict", "the command's token",
+                         "the system reported success, but left its integrity level at 0x%lX",
+                         facts->integrity);
     return true;
 }

@@ -15,14 +15,17 @@
 
 /* DISABLE_MAX_PRIVILEGE | LUA_TOKEN | WRITE_RESTRICTED, for CreateRestrictedToken. */
 enum { TOKEN_RECIPE_FLAGS = 0x1 | 0x4 | 0x8 };
+/* The highest integrity level of a command: medium, as for any program that was not elevated. */
+enum { TOKEN_RECIPE_INTEGRITY = 0x2000 };
 
 /* The token that is restricted, which is the runner's own. */
 typedef struct {
     bool dedicated; /* its user is a sandbox account (elevated), not the real user */
     const char *user;
-    const char *logon; /* S-1-5-5-x-y */
-    StrList synthetic; /* the SIDs that this run's roots name; none if it may write nowhere */
-} TokenSource;
+    const char *logon;    /* S-1-5-5-x-y */
+    StrList other_logons; /* any more that it has */
+    StrList synthetic;    /* the SIDs that this run's roots name; none if it may write nowhere */
+} TokenBasis;
 
 typedef struct {
     StrList restricting;
@@ -30,7 +33,7 @@ typedef struct {
     StrList default_grantees; /* each has GENERIC_ALL in the default DACL, and nobody else */
 } TokenRecipe;
 
-TokenRecipe token_recipe(Arena *arena, const TokenSource *source);
+TokenRecipe token_recipe(Arena *arena, const TokenBasis *source);
 
 /* A token as it reads back. */
 typedef struct {
@@ -39,6 +42,8 @@ typedef struct {
     StrList granting;   /* the groups that are enabled and not deny-only */
     StrList privileges; /* by name, enabled or not */
     StrList default_grantees;
+    StrList logons;
+    unsigned long integrity;
 } TokenFacts;
 
 /* Whether the system made the token that the recipe asks for. The error names the difference. */
