@@ -58,7 +58,8 @@ def test_the_page_opens_on_the_failures_and_filters_and_searches(tmp_path):
         """{top: $("header").innerText, first: visible(), known: press("known"), all: press(""),
             found: type("GRÜßE file"), count: $("#shown").value, byClause: type("read-3"),
             afterLink: ($("a.clause").click(), visible()), tiles: $$("a.clause").length,
-            repro: $(".command").textContent, launches: $$(".launch summary").map((n) => n.textContent),
+            repro: $(".command").textContent,
+            launches: $$(".launch summary").map((n) => n.textContent),
             loaded: performance.getEntriesByType("resource").length}""",
     )
     assert "example: fails" in page["top"] and "windows (Windows 10.0.26100)" in page["top"]
