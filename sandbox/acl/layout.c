@@ -63,6 +63,7 @@ static void share_with_workspace(Arena *arena, const Plan *plan, Layout *layout,
     for (size_t i = 0; i < layout->count; i++) {
         if (i == workspace || is_sbx_folder(plan, layout->items[i].rule.top)) {
             layout->items[i].namesake = workspace;
+            layout->items[i].name = i == workspace ? layout->items[i].name : NULL;
             strlist_add(arena, &inside, layout->items[i].rule.top);
         }
     }
@@ -115,7 +116,7 @@ Layout layout_plan(Arena *arena, const Plan *plan, const char *user, const char 
     if (!group)
         return layout;
     if (plan->read_only)
-        add_step(arena, &layout, base, RULE_READ, plan->workspace);
+        add_step(arena, &layout, base, RULE_READ, plan->workspace)->rule.throughout = true;
     add_ancestors(arena, base, shared_temp, &layout);
     for (size_t i = 0; i < plan->deny_read.count; i++)
         add_step(arena, &layout, base, RULE_HIDE, plan->deny_read.items[i]);

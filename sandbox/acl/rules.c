@@ -67,7 +67,7 @@ static bool has_name_in(const Subject *subject, StrList folders)
     return found;
 }
 
-static bool is_linked_outside(const Rule *rule, const Subject *subject)
+bool rules_is_linked_outside(const Rule *rule, const Subject *subject)
 {
     bool found = subject->links_unknown;
     for (size_t i = 0; i < subject->links.count; i++)
@@ -195,6 +195,8 @@ static void allow_group(Edit *edit, Origin origin, uint32_t mask, unsigned reach
         Descriptor file = descriptor_inherit(edit->arena, &edit->list, false, NULL);
         missing |= !group_has(&file, group, mask);
     }
+    if (edit->rule->throughout && origin == AS_OWN)
+        missing = !has(&edit->list, ENTRY_ALLOW, group, RIGHTS_MODIFY);
     if (missing)
         add(edit, origin, ENTRY_ALLOW, group, mask, reach);
 }
@@ -203,7 +205,7 @@ static void edit_root(Edit *edit, Origin origin)
 {
     const Rule *rule = edit->rule;
     const char *path = edit->subject->path;
-    if (is_linked_outside(rule, edit->subject)) {
+    if (rules_is_linked_outside(rule, edit->subject)) {
         remove_all(&edit->list, ENTRY_ALLOW, rule->sid, RIGHTS_MODIFY);
         if (rule->group)
             allow_group(edit, origin, RIGHTS_READ, 0);
@@ -287,7 +289,7 @@ Descriptor rules_edit(Arena *arena, const Rule *rule, const Subject *subject,
         edit_root(&edit, origin);
         break;
     case RULE_READ:
-        if (!is_linked_outside(rule, subject) && !has_name_in(subject, rule->closed))
+        if (!rules_is_linked_outside(rule, subject) && !has_name_in(subject, rule->closed))
             allow_group(&edit, origin, RIGHTS_READ, ENTRY_TO_ALL);
         break;
     case RULE_LIST:

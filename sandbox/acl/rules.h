@@ -44,6 +44,7 @@ typedef struct {
     /* Where all the hard links of a file must lie for it to be granted. Empty: anywhere. */
     StrList inside;
     bool spares_private; /* RULE_READ: leaves out what has inheritance turned off */
+    bool throughout;     /* RULE_READ: also where others' entries on the top let the group in */
     StrList groups;      /* RULE_UNDO: every group that was ever granted */
 } Rule;
 
@@ -61,6 +62,9 @@ char *rules_synthetic_sid(Arena *arena, const unsigned char digest[12]);
 /* The descriptor as the rule wants it. A null DACL stays null. */
 Descriptor rules_edit(Arena *arena, const Rule *rule, const Subject *subject,
                       const Descriptor *before);
+
+/* Whether the file is kept out of the rule's grant because of its hard links. */
+bool rules_is_linked_outside(const Rule *rule, const Subject *subject);
 
 /* Whether the rule closes something at or below `path`, so that failing to apply it is fatal. */
 bool rules_must_hold(const Rule *rule, const char *path);

@@ -1,0 +1,161 @@
+/* Calls sandbox/win/acl/grants.h for tests/blackbox/acl_machine.py: a JSON request on each line of
+ * standard input, and a JSON answer on each line of standard output. */
+#include "common/json.h"
+#include "common/win/console.h"
+#include "sandbox/token_recipe.h"
+#include "sandbox/win/acl/grants.h"
+
+#include <stdio.h>
+
+typedef struct {
+    Arena *arena;
+    const cJSON *request;
+    cJSON *answer;
+    Error *error;
+} Call;
+
+/* The runs that are going, by the request's "run". */
+static struct {
+    Arena arena;
+    Grants grants;
+} runs[4];
+static GrantsWatch *watch;
+
+static const char *text(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(json_get(object, key));
+}
+
+static int number(const cJSON *object, const char *key)
+{
+    return json_get(object, key) ? json_get(object, key)->valueint : 0;
+}
+
+static StrList texts(const Call *call, const char *key)
+{
+    StrList list = {0};
+    const cJSON *item;
+    cJSON_ArrayForEach (item, json_get(call->request, key))
+        strlist_add(call->arena, &list, item->valuestring);
+    return list;
+}
+
+static Grantees grantees(const Call *call)
+{
+    return (Grantees){text(call->request, "user"), text(call->request, "group")};
+}
+
+static Plan read_plan(const Call *call)
+{
+    const cJSON *request = call->request, *item;
+    Plan plan = {.workspace = text(request, "workspace"),
+                 .read_only = cJSON_IsTrue(json_get(request, "read_only")),
+                 .allow_git = cJSON_IsTrue(json_get(request, "allow_git")),
+                 .deny_read = texts(call, "deny_read"),
+                 .temp = text(request, "temp"),
+                 .state = text(request, "state")};
+    cJSON_ArrayForEach (item, json_get(request, "roots"))
+        *ARENA_PUSH(call->arena, &plan.roots) =
+            (PlanRoot){.path = text(item, "path"), .kind = (RootKind)number(item, "kind")};
+    cJSON_ArrayForEach (item, json_get(request, "protected"))
+        *ARENA_PUSH(call->arena, &plan.protected_paths) =
+            (PlanProtected){.path = text(item, "path"),
+                            .kind = (ProtectedKind)number(item, "kind"),
+                            .is_folder = !text(item, "filler")};
+    return plan;
+}
+
+static bool apply(const Call *call)
+{
+    Plan plan = read_plan(call);
+    int run = number(call->request, "run");
+    if (!grants_apply(&runs[run].arena, &plan, grantees(call), &runs[run].grants, call->error))
+        return false;
+    TokenBasis source = {.dedicated = grantees(call).group != NULL,
+                         .user = text(call->request, "account"),
+                         .logon = text(call->request, "logon"),
+                         .synthetic = runs[run].grants.sids};
+    TokenRecipe recipe = token_recipe(call->arena, &source);
+    cJSON_AddItemToObject(call->answer, "sids", json_from_texts(source.synthetic));
+    cJSON_AddItemToObject(call->answer, "restricting", json_from_texts(recipe.restricting));
+    cJSON_AddItemToObject(call->answer, "deny_only", json_from_texts(recipe.deny_only));
+    return true;
+}
+
+static bool release(const Call *call)
+{
+    int run = number(call->request, "run");
+    grants_release(&runs[run].grants);
+    arena_free(&runs[run].arena);
+    return true;
+}
+
+static bool describe(const Call *call)
+{
+    Plan plan = read_plan(call);
+    StrList changes = {0};
+    bool done = grants_describe(call->arena, &plan, grantees(call), &changes, call->error);
+    cJSON_AddItemToObject(call->answer, "changes", json_from_texts(changes));
+    return done;
+}
+
+static bool allow_reads(const Call *call)
+{
+    return grants_allow_reads(text(call->request, "state"), grantees(call),
+                              text(call->request, "profile"), texts(call, "shared"), call->error);
+}
+
+static bool undo(const Call *call)
+{
+    return grants_undo_all(text(call->request, "state"), call->error);
+}
+
+static bool start_watching(const Call *call)
+{
+    watch = grants_watch(texts(call, "places"));
+    return true;
+}
+
+static bool repair(const Call *call)
+{
+    return grants_repair(watch, text(call->request, "account"), call->error);
+}
+
+static bool find_open(const Call *call)
+{
+    StrList found = {0};
+    bool whole = grants_find_open_folders(call->arena, texts(call, "places"),
+                                          (unsigned)number(call->request, "depth"),
+                                          number(call->request, "seconds"), &found);
+    cJSON_AddItemToObject(call->answer, "found", json_from_texts(found));
+    cJSON_AddBoolToObject(call->answer, "whole", whole);
+    return true;
+}
+
+static const struct {
+    const char *name;
+    bool (*run)(const Call *call);
+} operations[] = {{"apply", apply},       {"release", release},
+                  {"describe", describe}, {"allow_reads", allow_reads},
+                  {"undo", undo},         {"watch", start_watching},
+                  {"repair", repair},     {"find_open", find_open}};
+
+int wmain(void);
+int wmain(void)
+{
+    static char line[64 * 1024];
+    while (fgets(line, sizeof line, stdin)) {
+        Arena arena = {0};
+        Error error = {0};
+        cJSON *request = cJSON_Parse(line);
+        Call call = {&arena, request, cJSON_CreateObject(), &error};
+        for (size_t i = 0; i < COUNT_OF(operations); i++)
+            if (str_equal(operations[i].name, text(request, "op")) && !operations[i].run(&call))
+                json_add_text(call.answer, "error", error_text(&error));
+        console_out("%s\n", json_finish(&arena, call.answer, false));
+        cJSON_Delete(request);
+        error_free(&error);
+        arena_free(&arena);
+    }
+    return 0;
+}
