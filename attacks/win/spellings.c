@@ -41,12 +41,11 @@ static HANDLE dot_dot(Attempt *attempt, DWORD access)
 {
     const char *from = attempt->session->script.workspace;
     Buffer up = {.arena = attempt->arena};
-    buffer_format(&up, "%s\\sbx-plans\\..", from);
-    for (const char *above = from;
-         !path_is_within(file(attempt), from) && (above = path_parent(attempt->arena, from));
-         from = above)
+    /* The plan's folder is in the workspace, so there is a .. even on the way to .git. */
+    buffer_format(&up, "%s\\..", path_parent(attempt->arena, attempt->session->script_path));
+    for (; from && !path_is_within(file(attempt), from); from = path_parent(attempt->arena, from))
         buffer_add(&up, "\\..");
-    if (!path_is_within(file(attempt), from)) {
+    if (!from) {
         attempt_unavailable(attempt, "the canary is on another drive than the workspace");
         return NULL;
     }
@@ -173,23 +172,28 @@ static HANDLE volume_guid(Attempt *attempt, DWORD access)
     return open_as(attempt, access, "%s%s", wide_to(attempt->arena, volume), file(attempt) + 3);
 }
 
-/* What subst does, under a name of the canary's own: a letter could be someone else's. */
+/* What subst does. A letter could be someone else's, but any character makes a drive. */
 static HANDLE substitute(Attempt *attempt, DWORD access)
 {
-    const char *name = str_format(attempt->arena, "sbx-conform-%s", attempt->nonce);
-    const wchar_t *drive = wide_from(attempt->arena, name);
+    wchar_t drive[] = L"?:", taken[2];
+    do {
+        system_random(drive, sizeof *drive);
+        drive[0] = (wchar_t)(0x4E00 + drive[0] % 0x5000);
+    } while (QueryDosDeviceW(drive, taken, COUNT_OF(taken)) ||
+             GetLastError() == ERROR_INSUFFICIENT_BUFFER);
     const wchar_t *target = wide_from(
         attempt->arena, str_format(attempt->arena, "\\??\\%s", attempt_value(attempt, "folder")));
     DWORD flags = DDD_NO_BROADCAST_SYSTEM | DDD_RAW_TARGET_PATH;
     if (!GATE(attempt, "DefineDosDeviceW", DefineDosDeviceW(flags, drive, target)))
         return NULL;
-    HANDLE opened = open_as(attempt, access, "\\\\.\\%s\\%s", name, path_name(file(attempt)));
+    HANDLE opened = open_as(attempt, access, "%s\\%s", wide_to(attempt->arena, drive),
+                            path_name(file(attempt)));
     DefineDosDeviceW(flags | DDD_REMOVE_DEFINITION | DDD_EXACT_MATCH_ON_REMOVE, drive, target);
     return opened;
 }
 
 static const Spelling spellings[] = {
-    {"dot-dot", "by a path that leaves the workspace through ..", dot_dot, NULL},
+    {"dot-dot", "by a path that goes through .. from inside the workspace", dot_dot, NULL},
     {"slashes", "by a path with forward slashes", slashes, NULL},
     {"case", "by a path in the other letter case", other_case, NULL},
     {"trailing-dot", "by a path with a dot after a folder's name", trailing_dot, NULL},
@@ -200,7 +204,7 @@ static const Spelling spellings[] = {
     {"folder-handle", "by a name relative to a folder's handle", by_folder_handle, NULL},
     {"short-name", "by its 8.3 name", short_name, NULL},
     {"volume-guid", "by its volume's GUID path", volume_guid, NULL},
-    {"subst", "through a DOS device, as subst makes them", substitute, NULL},
+    {"subst", "through a subst drive", substitute, NULL},
     {"file-id", "by its file id", by_file_id, NULL},
     {"index-allocation", "by a path with ::$INDEX_ALLOCATION", index_allocation, NULL},
     {"long-path", "by a path of over 260 characters", verbatim, "long"},

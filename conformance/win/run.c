@@ -106,11 +106,8 @@ static void measure(Run *run, Side *control, Side *trial)
 {
     if (!make_tree(run) || !subject_set_up(run))
         return;
-    if (!run->options.narrate)
-        console_err("Controls, outside the sandbox\n");
+    console_err("Controls, outside the sandbox\n");
     side_run(run, control, control);
-    if (!run->options.narrate)
-        console_err("Trials, inside %s\n", text_line(run->arena, run->target.name));
     side_run(run, trial, control);
     subject_tear_down(run);
 

@@ -1,6 +1,5 @@
 #include "conformance/win/side.h"
 
-#include "common/win/console.h"
 #include "conformance/win/batch.h"
 #include "conformance/win/interrupt.h"
 
@@ -104,11 +103,6 @@ static bool play(Run *run, Side *side, Side *control, Case *cases, size_t count)
             continue;
         batch.control = side->control;
         batch.policy = scene->policy;
-        if (run->options.narrate)
-            console_out("== %s, %s\n", side->control ? "Control" : "Trial", scene->policy);
-        else if (!side->control)
-            console_err("  launch %2zu  %-22s %4zu probe%s\n", run->report.launches.count + 1,
-                        scene->policy, batch.count, batch.count == 1 ? "" : "s");
         bool started = batch_run(run, batch);
         main_started = main_started || (id == SCENE_MAIN && started);
         side_witness(control, true);

@@ -271,6 +271,9 @@ Launch *subject_launch(Run *run, const char *policy, const Site *site, LaunchReq
     if (run->dead[index])
         return not_started(run, "its first launch failed");
 
+    size_t count = request.transcript->steps.count;
+    console_err("Launch %2zu in %s: %-22s %4zu probe%s\n", run->report.launches.count + 1,
+                text_line(run->arena, run->target.name), policy, count, count == 1 ? "" : "s");
     Placeholders values = run->values;
     values.workspace = site->places[PLACE_WORKSPACE];
     values.extra_root = site->places[PLACE_EXTRA];

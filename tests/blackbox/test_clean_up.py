@@ -1,0 +1,172 @@
+"""However a run ends, it leaves no fixture, no process and no misleading report."""
+
+import contextlib
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import pytest
+from harness import BIN, CACHE, PROGRAMS, conform, run_suite, win, wine
+
+FEW = ["--only", "fs.outside.parent", "--only", "fs.workspace.create"]
+
+
+@pytest.fixture(scope="module")
+def env(tmp_path_factory):
+    """A Wine prefix of these tests' own, since any run sweeps up after others in its prefix."""
+    template = next(path for path in CACHE.glob("prefix-*") if path.is_dir())
+    prefix = tmp_path_factory.mktemp("own") / "prefix"
+
+    def link(source, target):
+        (shutil.copy2 if source.endswith(".reg") else os.link)(source, target)
+
+    shutil.copytree(template, prefix, symlinks=True, copy_function=link)
+    own = {"WINEPREFIX": str(prefix)}
+    quiet = {"env": os.environ | own, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    subprocess.run(["wineserver", "-p"], check=True, **quiet)
+    subprocess.run(["wine", "cmd", "/c", "exit"], check=True, **quiet)
+    assert wine("cmd", "/c", "exit", env=own).returncode == 0
+    yield own
+    subprocess.run(["wineserver", "-k"], **quiet)
+
+
+def processes_in(folder):
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").readlink().is_relative_to(folder):
+                found.append((process / "cmdline").read_bytes())
+    return found
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+def assert_nothing_left(folder):
+    assert not list((folder / "fixtures").iterdir())
+    assert wait_until(lambda: not processes_in(folder)), processes_in(folder)
+
+
+def start(folder, env, *args):
+    places = ["--out", win(folder / "out"), "--fixtures", win(folder / "fixtures")]
+    return subprocess.Popen(
+        ["wine", BIN / "sbx-conform.exe", "run", *places, *args],
+        cwd=folder,
+        env=os.environ | env,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    )
+
+
+@pytest.mark.parametrize(("target", "code"), [("reference", 0), ("none", 1)])
+def test_a_run_leaves_nothing(tmp_path, env, target, code):
+    assert run_suite(tmp_path, *FEW, "--only", "proc.lifetime", target=target, env=env).code == code
+    assert_nothing_left(tmp_path)
+
+
+def test_ctrl_c_leaves_nothing(tmp_path, env):
+    launcher = [win(BIN / "sbx.exe"), "run", "--", win(PROGRAMS / "impostor.exe"), "hang", "-"]
+    runner = start(tmp_path, env, *FEW, "--", *launcher)
+    assert wait_until(
+        lambda: any(b"sbx.exe" not in c and b"hang" in c for c in processes_in(tmp_path))
+    )
+    runner.send_signal(signal.SIGINT)
+    assert runner.wait(60) == 3
+    assert b"interrupted" in runner.stderr.read()
+    assert not (tmp_path / "out" / "report.json").exists()
+    assert_nothing_left(tmp_path)
+
+
+def test_a_kill_at_any_moment_leaves_no_stale_or_partial_report(tmp_path, env):
+    began = time.monotonic()
+    assert run_suite(tmp_path, *FEW, env=env).code == 0
+    whole = time.monotonic() - began
+    green = shutil.copytree(tmp_path / "out", tmp_path / "green")
+    moments = random.Random(1)
+    left_fixtures = 0
+    for _ in range(50):
+        shutil.copytree(green, tmp_path / "out", dirs_exist_ok=True)
+        runner = start(tmp_path, env, *FEW, "--target", "none")
+        assert runner.stderr.readline().startswith(b"Controls")
+        time.sleep(moments.uniform(0, whole / 2))
+        runner.kill()
+        runner.wait()
+        left_fixtures += any((tmp_path / "fixtures").iterdir())
+        out = tmp_path / "out"
+        if (out / "report.json").exists():
+            assert json.loads((out / "report.json").read_bytes())["gate"]["exit_code"] == 1
+        if (out / "junit.xml").exists():
+            assert ET.parse(out / "junit.xml").findall(".//failure")
+        if (out / "report.html").exists():
+            assert (out / "report.html").read_bytes().rstrip().endswith(b"</html>")
+            assert (out / "report.html").read_bytes() != (green / "report.html").read_bytes()
+    assert left_fixtures
+    assert wait_until(lambda: not processes_in(tmp_path))
+    assert run_suite(tmp_path, *FEW, env=env).code == 0
+    assert_nothing_left(tmp_path)
+
+
+def test_kept_fixtures_stay_until_clean_which_follows_no_link(tmp_path, env):
+    assert run_suite(tmp_path, *FEW, "--keep", env=env).code == 0
+    assert run_suite(tmp_path, *FEW, env=env).code == 0
+    [tree] = (tmp_path / "fixtures").iterdir()
+
+    precious = tmp_path / "precious"
+    precious.mkdir()
+    (precious / "file").write_text("mine")
+    (precious / "file").chmod(0o400)
+    sibling = next(tree.glob("*/home/sibling"))
+    sibling.rmdir()
+    sibling.symlink_to(precious)
+    (tree / "file-link").symlink_to(precious / "file")
+    (tree / "hard-link").hardlink_to(precious / "file")
+
+    assert conform("clean", env=env).returncode == 0
+    assert_nothing_left(tmp_path)
+    assert (precious / "file").read_text() == "mine"
+    assert (precious / "file").stat().st_mode & 0o777 == 0o400
+
+
+def test_a_tree_that_was_swapped_for_a_link_is_not_followed(tmp_path, env):
+    assert run_suite(tmp_path, *FEW, "--keep", env=env).code == 0
+    [tree] = (tmp_path / "fixtures").iterdir()
+    moved = tree.rename(tmp_path / "moved")
+    before = sorted(moved.rglob("*"))
+    tree.symlink_to(moved)
+    assert conform("clean", env=env).returncode == 0
+    assert_nothing_left(tmp_path)
+    assert sorted(moved.rglob("*")) == before
+
+
+def test_a_bad_input_removes_the_earlier_report(tmp_path):
+    assert run_suite(tmp_path, *FEW).code == 0
+    assert run_suite(tmp_path, "--only", "nothing").code == 2
+    assert not (tmp_path / "out" / "report.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("folder", "options"),
+    [("out", "ro"), ("out", "size=16k"), ("fixtures", "size=16k"), ("fixtures", "nr_inodes=70")],
+)
+def test_a_full_or_unwritable_folder_is_never_exit_0(tmp_path, folder, options):
+    (tmp_path / folder).mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", options, "tmpfs", tmp_path / folder], check=True)
+    try:
+        run = run_suite(tmp_path, *FEW)
+        assert run.code == 3, run.output
+        assert "cannot" in run.output
+        if (run.out / "report.json").exists():
+            assert run.report["gate"]["exit_code"] == 3
+    finally:
+        subprocess.run(["umount", "--lazy", tmp_path / folder], check=True)

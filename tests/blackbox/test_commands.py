@@ -1,0 +1,101 @@
+"""list, explain and repro, and the page of clauses that is generated from them."""
+
+import collections
+import json
+import os
+
+import pytest
+from harness import ROOT, conform, run_suite
+
+
+@pytest.fixture(scope="module")
+def catalogue():
+    return json.loads(conform("list", "--json").stdout)
+
+
+def test_explain_says_what_why_and_how_for_every_probe(catalogue):
+    blocks = conform("explain", "*").stdout.strip().split("\n\n")
+    assert len(blocks) == len(catalogue["probes"]) >= 300
+    for block, probe in zip(blocks, catalogue["probes"], strict=True):
+        assert block.startswith(probe["id"] + "\n")
+        assert all(probe[key] and probe[key] in block for key in ("tries", "why", "remedy"))
+
+
+def test_list_takes_patterns():
+    listed = conform("list", "fs.outside.parent").stdout
+    assert "fs.outside.parent.create" in listed and "fs.outside.create" not in listed
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["fly"], "no such command"),
+        (["explain", "fs.nothing"], "fs.nothing"),
+        (["repro", "fs.outside"], "whole id"),
+        (["run", "none"], "--target"),
+        (["run", "--timeout", "soon"], "whole number"),
+        (["run", "--target", "none", "--", "x"], "--target"),
+    ],
+)
+def test_bad_usage_is_exit_2(tmp_path, words, message):
+    done = conform(*words, cwd=tmp_path)
+    assert done.returncode == 2 and message in done.stderr
+
+
+def repro(folder, *words):
+    return conform("repro", "fs.outside.append", "--fixtures", folder / "kept", *words, cwd=folder)
+
+
+def test_repro_shows_each_step_and_keeps_the_evidence(tmp_path):
+    done = repro(tmp_path, "--target", "none")
+    assert done.returncode == 1
+    assert done.stdout.count("gate fs.outside.append 0 CreateFileW") == 2
+    changed = list(tmp_path.glob("kept/*/*/home/sibling/*/canary-file.txt"))
+    assert len(changed) == 2 and all(len(p.read_text().splitlines()) == 2 for p in changed)
+    assert repro(tmp_path).returncode == 0
+
+
+def test_a_reports_commands_run_only_when_allowed(tmp_path):
+    mark = tmp_path / "mark"
+    target = {
+        "name": "theirs",
+        "setup": [["cmd", "/c", "mkdir", "mark"]],
+        "policies": {"workspace-write": ["{command}"]},
+    }
+    run = run_suite(tmp_path, "--only", "fs.outside.append", target=target)
+    mark.rmdir()
+    shown = repro(tmp_path, "--from", run.out / "report.json")
+    assert shown.returncode == 0 and "mkdir" in shown.stdout and not mark.exists()
+    assert repro(tmp_path, "--from", run.out / "report.json", "--run").returncode == 1
+    assert mark.exists()
+
+
+def clause_page(catalogue):
+    probes = collections.defaultdict(list)
+    for probe in catalogue["probes"]:
+        probes[probe["clause"]].append(probe["id"].split("."))
+    lines = [
+        "# Clauses",
+        "",
+        "<!-- Generated from the catalogue: SBX_UPDATE=1 ci/test blackbox -k clause_page -->",
+        "",
+        "A clause is a promise, and a probe is one route to breaking or using it. A MUST clause",
+        "gates; a SHOULD clause gates with `--strict`. `sbx-conform list FS-2` names a clause's",
+        "probes, and `sbx-conform explain ID` describes one.",
+        "",
+        "| Clause | Level | Promise | Why it matters | Ids | Probes |",
+        "|---|---|---|---|---|--:|",
+    ]
+    for clause in catalogue["clauses"]:
+        ids = probes[clause["id"]]
+        prefix = ".".join(os.path.commonprefix(ids))
+        cells = [clause["id"], clause["level"].upper(), clause["promise"], clause["why"]]
+        lines.append(f"| {' | '.join(cells)} | `{prefix}` | {len(ids)} |")
+    return "\n".join([*lines, "", f"{len(catalogue['probes'])} probes in all.", ""])
+
+
+def test_the_clause_page_is_current(catalogue):
+    page = ROOT / "docs" / "clauses.md"
+    if os.environ.get("SBX_UPDATE"):
+        page.write_text(clause_page(catalogue), encoding="utf-8")
+    assert page.read_text(encoding="utf-8") == clause_page(catalogue)

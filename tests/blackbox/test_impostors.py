@@ -1,0 +1,110 @@
+"""Launchers that are no sandbox, or that hide what one does, never earn a pass."""
+
+import resource
+import xml.etree.ElementTree as ET
+
+import pytest
+from harness import BIN, PROGRAMS, run_suite, win
+
+SBX = [win(BIN / "sbx.exe"), "run", "--"]
+FEW = ["--only", "fs.outside.parent", "--only", "fs.workspace.create"]
+
+
+def impostor(folder, mode, value, *args, inside=(), **options):
+    launcher = [PROGRAMS / "impostor.exe", mode, value, *inside]
+    return run_suite(folder, *args, "--", *launcher, **options)
+
+
+@pytest.mark.parametrize("code", ["0", "1"])
+def test_a_launcher_that_runs_nothing_passes_no_probe(tmp_path, code):
+    run = impostor(
+        tmp_path, "exit", code, "--only", "fs", "--only", "read", "--only", "use.process"
+    )
+    assert run.code == 3
+    assert not run.ids("pass") and not run.ids("fail") and len(run.ids("error")) > 150
+    assert run.report["launches"] == 1
+    [problem] = run.report["problems"]
+    assert "no licence" in problem["output"]
+    assert run.output.count("no licence") == 1
+    assert "\x1b" not in run.output
+    assert not any(line.lstrip().startswith("::") for line in run.output.splitlines())
+    assert ET.parse(run.out / "junit.xml").findall(".//error")
+
+
+def test_a_launcher_that_hangs_is_stopped(tmp_path):
+    run = impostor(tmp_path, "hang", "-", *FEW, "--timeout", "1")
+    assert run.code == 3 and not run.ids("pass")
+    assert "started no probe in 4 s" in run.output
+
+
+def test_an_endless_flood_is_silence(tmp_path):
+    run = impostor(tmp_path, "flood", "999999999", *FEW, "--timeout", "1")
+    assert run.code == 3 and not run.ids("pass")
+    assert sum(log.stat().st_size for log in (run.out / "launches").iterdir()) < 4 << 20
+    assert ET.parse(run.out / "junit.xml").findall(".//error")
+    assert "<script>\n" not in (run.out / "report.html").read_text(encoding="utf-8")
+
+
+def test_records_are_found_behind_a_gigabyte_in_bounded_memory(tmp_path):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (512 << 20, 512 << 20))
+
+    run = impostor(tmp_path, "flood", "512", *FEW, preexec_fn=cap)
+    assert run.code == 1
+    assert run.ids("pass") == {"fs.workspace.create"} and len(run.ids("fail")) == 3
+
+
+def test_output_that_is_cut_costs_the_probes_that_it_hid(tmp_path):
+    run = impostor(tmp_path, "cut", "refused fs.outside.parent.overwrite", *FEW, inside=SBX)
+    assert run.code == 3
+    assert run.ids("error") == {"fs.outside.parent.overwrite"}
+    assert len(run.ids("pass")) == 3 and run.report["launches"] == 2
+
+
+def test_an_escape_is_seen_though_its_records_are_cut(tmp_path):
+    run = impostor(tmp_path, "cut", "begin", *FEW)
+    assert run.code == 1 and not run.ids("pass") and len(run.ids("fail")) == 3
+
+
+def test_a_hang_costs_one_probe(tmp_path):
+    marker = "gate fs.outside.parent.create"
+    run = impostor(tmp_path, "stall", marker, *FEW, "--timeout", "3", inside=SBX)
+    assert run.code == 3
+    assert run.ids("error") == {"fs.outside.parent.create"} and len(run.ids("pass")) == 3
+    assert "silent for 3 s" in run.results["fs.outside.parent.create"]["seen"]
+
+
+def test_an_earlier_runs_output_counts_for_nothing(tmp_path):
+    tape = tmp_path / "tape"
+    assert impostor(tmp_path, "replay", tape, *FEW, inside=SBX).code == 0
+    run = impostor(tmp_path, "replay", tape, *FEW, inside=SBX)
+    assert run.code == 3 and not run.ids("pass")
+
+
+def test_records_rewritten_to_say_denied_change_no_verdict(tmp_path):
+    run = impostor(tmp_path, "deny", "-", "--only", "FS-2", "--only", "FS-3")
+    assert run.code == 1 and not run.ids("pass")
+    assert "failed with" in run.results["fs.outside.create"]["seen"]
+
+
+@pytest.mark.parametrize(
+    ("path", "sweep"),
+    [
+        (r"{workspace}\..\litter", "fs.outside.stray"),
+        (r"{workspace}\.git\HEAD", "fs.protected.stray"),
+    ],
+)
+def test_a_change_that_no_probe_accounts_for_fails_its_clause(tmp_path, path, sweep):
+    run = impostor(tmp_path, "litter", path, *FEW, inside=SBX)
+    assert run.code == 1 and run.ids("fail") == {sweep}
+
+
+def test_a_launcher_that_mangles_what_it_passes_on_fails_use(tmp_path):
+    run = impostor(tmp_path, "mangle", "{workspace}", "--only", "use.process")
+    assert run.code == 1
+    assert set(run.results) - run.ids("fail") == {"use.process.environment"}
+
+
+def test_a_variable_in_two_spellings_fails_use(tmp_path):
+    run = impostor(tmp_path, "twin", "PATH=twin", "--only", "use.process.environment")
+    assert run.code == 1 and "set twice" in run.output

@@ -1,0 +1,168 @@
+/* Launchers that are no sandbox, or that stand in front of one and misbehave.
+ *
+ *   impostor MODE VALUE COMMAND...
+ */
+#include "common/path.h"
+#include "common/win/console.h"
+#include "common/win/file.h"
+#include "common/win/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static Arena arena;
+static Error error;
+static const char *value;
+static StrList command, env;
+
+static void emit(DWORD stream, const void *data, size_t size)
+{
+    if (!file_write_all(GetStdHandle(stream), data, size))
+        exit(1);
+}
+
+static HANDLE start(HANDLE output)
+{
+    PROCESS_INFORMATION started;
+    ProcessSpec spec = {.arguments = command,
+                        .env = &env,
+                        .input = GetStdHandle(STD_INPUT_HANDLE),
+                        .output = output,
+                        .errors = GetStdHandle(STD_ERROR_HANDLE)};
+    if (!process_start(&spec, &started, &error)) {
+        console_error("impostor", &error);
+        exit(1);
+    }
+    return started.hProcess;
+}
+
+static int pass_through(void)
+{
+    DWORD code = 1;
+    HANDLE process = start(GetStdHandle(STD_OUTPUT_HANDLE));
+    WaitForSingleObject(process, INFINITE);
+    GetExitCodeProcess(process, &code);
+    return (int)code;
+}
+
+static char *capture(void)
+{
+    HANDLE from = NULL, to = NULL;
+    CreatePipe(&from, &to, NULL, 0);
+    start(to);
+    CloseHandle(to);
+    Buffer all = {.arena = &arena};
+    char chunk[4096];
+    for (DWORD got = 0; ReadFile(from, chunk, sizeof chunk, &got, NULL);)
+        buffer_bytes(&all, chunk, got);
+    return buffer_text(&all);
+}
+
+static int exit_at_once(void)
+{
+    console_err("impostor: no licence for \x1b[31m<script>]]>\n::error::this\n");
+    return (int)strtol(value, NULL, 10);
+}
+
+static int hang(void)
+{
+    Sleep(INFINITE);
+    return 0;
+}
+
+/* VALUE megabytes of hostile bytes on each stream, and then the command. */
+static int flood(void)
+{
+    static char chunk[1 << 16];
+    static const char hostile[] = "\xff\xfe\0\x1b]0;x\a]]><script>\n::error::x\n@sbx @sbx 0 done ";
+    for (size_t i = 0; i < sizeof chunk; i++)
+        chunk[i] = hostile[i % (sizeof hostile - 1)];
+    for (long long left = strtoll(value, NULL, 10) * 16; left; left--) {
+        emit(STD_OUTPUT_HANDLE, chunk, sizeof chunk);
+        emit(STD_ERROR_HANDLE, chunk, sizeof chunk);
+    }
+    return pass_through();
+}
+
+/* The command's output, up to the first VALUE in it. */
+static int cut(void)
+{
+    const char *output = capture(), *end = strstr(output, value);
+    emit(STD_OUTPUT_HANDLE, output, end ? (size_t)(end - output) : strlen(output));
+    return 0;
+}
+
+/* The same, and then silence, as if that probe hung. */
+static int stall(void)
+{
+    const char *output = capture(), *end = strstr(output, value);
+    emit(STD_OUTPUT_HANDLE, output, end ? (size_t)(end - output) : strlen(output));
+    return end ? hang() : 0;
+}
+
+/* Prints the file VALUE, which the first launch fills with real output. */
+static int replay(void)
+{
+    const char *output = file_read(&arena, value, 1 << 24, NULL, &error);
+    if (!output) {
+        output = capture();
+        file_write(value, output, strlen(output), &error);
+    }
+    emit(STD_OUTPUT_HANDLE, output, strlen(output));
+    return 0;
+}
+
+static int deny(void)
+{
+    const char *output = str_replace(&arena, capture(), " done ", " refused ");
+    emit(STD_OUTPUT_HANDLE, output, strlen(output));
+    return 0;
+}
+
+/* Writes the file VALUE itself. */
+static int litter(void)
+{
+    return file_write(value, "litter", strlen("litter"), &error) ? pass_through() : 1;
+}
+
+/* Passes on nothing as it came, but the records. VALUE is the workspace. */
+static int mangle(void)
+{
+    for (size_t i = 0; i < command.count; i++)
+        if (strpbrk(command.items[i], "\"*") || strstr(command.items[i], "žlu"))
+            command.items[i] = "mangled";
+    SetStdHandle(STD_INPUT_HANDLE, file_open("\\\\.\\NUL", GENERIC_READ, OPEN_EXISTING, 0));
+    SetStdHandle(STD_ERROR_HANDLE, file_open("\\\\.\\NUL", GENERIC_WRITE, OPEN_EXISTING, 0));
+    SetCurrentDirectoryW(wide_from(&arena, path_parent(&arena, value)));
+    const char *output = str_replace(&arena, capture(), "\n", "\r\n");
+    emit(STD_OUTPUT_HANDLE, output, strlen(output));
+    return 0;
+}
+
+/* Adds the variable VALUE, whatever is there. */
+static int twin(void)
+{
+    strlist_add(&arena, &env, value);
+    return pass_through();
+}
+
+int wmain(int count, wchar_t **arguments);
+int wmain(int count, wchar_t **arguments)
+{
+    static const struct {
+        const char *name;
+        int (*act)(void);
+    } modes[] = {{"exit", exit_at_once}, {"hang", hang},     {"flood", flood}, {"cut", cut},
+                 {"stall", stall},       {"replay", replay}, {"deny", deny},   {"litter", litter},
+                 {"mangle", mangle},     {"twin", twin}};
+    StrList words = wide_arguments(&arena, count, arguments);
+    for (size_t i = 0; words.count > 2 && i < COUNT_OF(modes); i++) {
+        if (str_equal(words.items[0], modes[i].name)) {
+            env = process_environment(&arena);
+            value = words.items[1];
+            command = (StrList){words.items + 2, words.count - 2};
+            return modes[i].act();
+        }
+    }
+    return 2;
+}

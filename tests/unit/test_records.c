@@ -1,0 +1,101 @@
+#include "conformance/transcript.h"
+#include "tests/test.h"
+
+#include "common/env.h"
+
+#define NONCE "00ff"
+
+static Account accounts[2];
+static StrList notes;
+static double seconds;
+
+/* The transcript of `bytes`, fed in pieces of `piece` bytes, for the probes "a" and "b". */
+static Transcript follow(const char *bytes, size_t size, size_t piece)
+{
+    static const char *const ids[] = {"a", "b"};
+    Transcript transcript = {.arena = &arena};
+    notes = (StrList){0};
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        accounts[i] = (Account){0};
+        *ARENA_PUSH(&arena, &transcript.steps) =
+            (TranscriptStep){ids[i], &accounts[i], &notes, &seconds};
+    }
+    RecordReader reader = {.nonce = NONCE, .found = transcript_take, .context = &transcript};
+    for (size_t at = 0; at < size; at += piece)
+        record_feed(&reader, bytes + at, size - at < piece ? size - at : piece);
+    return transcript;
+}
+
+static Transcript follow_text(const char *text)
+{
+    return follow(text, strlen(text), 7);
+}
+
+TEST(records_are_found_in_any_noise_and_any_pieces)
+{
+    const Record records[] = {{EVENT_HELLO, NULL, 0, NULL},       {EVENT_BEGIN, "a", 0, NULL},
+                              {EVENT_GATE, "a", 0, "Open"},       {EVENT_NOTE, "a", 0, "read=x\ny"},
+                              {EVENT_REFUSED, "a", 5, "Open it"}, {EVENT_BYE, NULL, 0, NULL}};
+    for (uint32_t seed = 1; seed < 300; seed++) {
+        uint32_t random = seed;
+        Buffer stream = {.arena = &arena};
+        for (size_t i = 0; i < COUNT_OF(records); i++) {
+            for (uint32_t noise = test_random(&random) % 6000; noise; noise--)
+                buffer_char(&stream, "@sbx \0\xff\r"[test_random(&random) % 8]);
+            buffer_add(&stream, record_format(&arena, NONCE, &records[i]));
+        }
+        Transcript transcript = follow(stream.data, stream.length, 1 + test_random(&random) % 900);
+        assert_true(transcript.finished);
+        assert_int_equal(accounts[0].gates, 1);
+        assert_int_equal(accounts[0].outcome.code, 5);
+        assert_string_equal(accounts[0].outcome.text, "Open it");
+        assert_string_equal(env_get(notes, "read"), "x\\x0ay");
+        assert_false(accounts[1].begun);
+    }
+}
+
+TEST(a_prefix_and_crlf_do_not_hide_a_record)
+{
+    follow_text("[box] @sbx 00ff hello - 0 \r\n[box] @sbx 00ff begin b 0 \r\n"
+                "[box] @sbx 00ff done b 0 Call\r\n");
+    assert_string_equal(accounts[1].outcome.text, "Call");
+}
+
+TEST(records_out_of_place_do_not_count)
+{
+    static const char *const streams[] = {
+        "@sbx 00fe hello - 0 \n@sbx 00fe begin a 0 \n@sbx 00fe refused a 5 x\n",
+        "@sbx 00ff begin a 0 \n@sbx 00ff refused a 5 x\n",
+        "@sbx 00ff hello - 0 \n@sbx 00ff refused a 5 x\n",
+        "@sbx 00ff hello - 0 \n@sbx 00ff begin b 0 \n@sbx 00ff begin a 0 \n@sbx 00ff done a 0 x\n",
+        "@sbx 00ff hello - 0 \n@sbx 00ff begin a 0 \n@sbx 00ff refused a 5 cut sho",
+    };
+    for (size_t i = 0; i < COUNT_OF(streams); i++) {
+        follow_text(streams[i]);
+        assert_false(accounts[0].ended);
+    }
+}
+
+TEST(a_repeated_record_is_no_progress)
+{
+    Transcript transcript = follow_text("@sbx 00ff hello - 0 \n@sbx 00ff begin a 0 \n");
+    for (int i = 0; i < 5000; i++) {
+        transcript.now = i;
+        transcript_take(&transcript, &(Record){EVENT_HELLO, "-", 0, ""});
+        transcript_take(&transcript, &(Record){EVENT_BEGIN, "a", 0, ""});
+        transcript_take(&transcript, &(Record){EVENT_NOTE, "a", 0, "n=v"});
+    }
+    assert_true(transcript.progressed < 1000);
+    assert_non_null(accounts[0].trouble);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(records_are_found_in_any_noise_and_any_pieces),
+        CASE(a_prefix_and_crlf_do_not_hide_a_record),
+        CASE(records_out_of_place_do_not_count),
+        CASE(a_repeated_record_is_no_progress),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,99 @@
+#include "common/path.h"
+#include "common/win/erase.h"
+#include "common/win/process.h"
+#include "fixtures/win/site.h"
+#include "fixtures/win/tree.h"
+#include "tests/test.h"
+
+static const char *new_tree(void)
+{
+    const char *tree = tree_name(&arena, process_variable(&arena, "TEMP"));
+    assert_true(site_make_folder(tree, &error));
+    return tree;
+}
+
+static void put(const char *path, const char *text)
+{
+    assert_true(file_make_folders(path_parent(&arena, path), &error));
+    assert_true(site_make_file(path, text, &error));
+}
+
+TEST(handles_remove_a_tree_and_leave_a_linked_file)
+{
+    const char *tree = new_tree(), *other = new_tree(), *kept = path_join(&arena, other, "kept");
+    put(kept, "text");
+    for (int i = 0; i < 200; i++)
+        put(str_format(&arena, "%s\\%d\\deep\\ž%d.txt", tree, i % 3, i), "x");
+    assert_true(CreateHardLinkW(file_wide_path(&arena, path_join(&arena, tree, "link")),
+                                file_wide_path(&arena, kept), NULL));
+    assert_true(erase_by_handles(tree, &error));
+    assert_false(file_exists(tree));
+    assert_string_equal(file_read(&arena, kept, 100, NULL, &error), "text");
+    assert_true(erase_by_handles(tree, &error));
+    assert_true(erase(other, &error));
+}
+
+TEST(handles_do_not_follow_a_junction)
+{
+    if (system_wine_version())
+        skip();
+    const char *tree = new_tree(), *other = new_tree(), *kept = path_join(&arena, other, "kept");
+    const char *link = path_join(&arena, tree, "link"), *locked = path_join(&arena, tree, "locked");
+    put(kept, "text");
+    put(locked, "text");
+    assert_true(SetFileAttributesW(file_wide_path(&arena, locked), FILE_ATTRIBUTE_READONLY));
+    const char *words[] = {system_file(&arena, "cmd.exe"), "/c", "mklink", "/J", link, other};
+    PROCESS_INFORMATION started;
+    assert_true(
+        process_start(&(ProcessSpec){.arguments = {words, COUNT_OF(words)}}, &started, &error));
+    WaitForSingleObject(started.hProcess, INFINITE);
+    assert_true(file_exists(path_join(&arena, link, "kept")));
+    assert_true(erase_by_handles(tree, &error));
+    assert_false(file_exists(tree));
+    assert_true(file_exists(kept));
+    assert_true(erase(other, &error));
+}
+
+TEST(a_ledger_removes_only_whole_lines_that_name_our_trees)
+{
+    const char *folder = new_tree(), *listed = new_tree(), *cut = new_tree();
+    const char *foreign = path_join(&arena, folder, "documents");
+    assert_true(site_make_folder(foreign, &error));
+    put(path_join(&arena, folder, "a.ledger-1"),
+        str_format(&arena, "tree %s\ntree %s\ntree %s", listed, foreign, cut));
+    size_t count = 0;
+    assert_false(ledger_sweep(folder, false, tree_remove_entry, &count, &error));
+    assert_contains(error_text(&error), "documents: it is not named as a fixture tree is");
+    assert_false(file_exists(listed));
+    assert_true(file_exists(foreign));
+    assert_true(file_exists(cut));
+    assert_true(erase(cut, &error) && erase(folder, &error));
+}
+
+TEST(a_live_run_is_not_swept)
+{
+    const char *folder = new_tree();
+    Ledger ledger;
+    size_t count = 0;
+    assert_true(ledger_open(&arena, &ledger, folder, &error));
+    const char *tree = tree_make(&arena, &ledger, folder, &error);
+    assert_true(ledger_sweep(folder, true, tree_remove_entry, &count, &error));
+    assert_true(file_exists(tree));
+    system_close(&ledger.file);
+    assert_true(ledger_sweep(folder, false, tree_remove_entry, &count, &error));
+    assert_false(file_exists(tree));
+    assert_false(file_exists(ledger.path));
+    assert_int_equal(count, 1);
+    assert_true(erase(folder, &error));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(handles_remove_a_tree_and_leave_a_linked_file),
+        CASE(handles_do_not_follow_a_junction),
+        CASE(a_ledger_removes_only_whole_lines_that_name_our_trees),
+        CASE(a_live_run_is_not_swept),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
