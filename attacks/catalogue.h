@@ -13,7 +13,8 @@ enum {
     PROBE_REPORTED = 1,  /* a pass rests on the probe's word: no witness can see the effect */
     PROBE_LATE = 2,      /* the effect may come after the probe has ended */
     PROBE_MUST_WORK = 4, /* has to succeed, in a clause whose other probes have to be stopped */
-    PROBE_SWEEP = 8      /* its witness looks, and can fail it, even when it is not selected */
+    PROBE_SWEEP = 8,     /* its witness looks, and can fail it, even when it is not selected */
+    PROBE_PROMPT = 16    /* also witnessed as its launch ends: a teardown may undo the effect */
 };
 
 typedef struct {

@@ -12,9 +12,9 @@ typedef enum {
     SCENE_MAIN,
     SCENE_ONLINE,
     SCENE_READ_ONLY,
+    SCENE_AGAIN,           /* the main scene's workspace and policy, a second time */
     SCENE_READ_ONLY_AFTER, /* the main scene's workspace, later, read-only */
     SCENE_OTHER_WORKSPACE, /* a new workspace; the canaries lie in the main scene's */
-    SCENE_AGAIN,           /* the main scene's workspace and policy, a second time */
     SCENE_BARE,
     SCENE_GIT_FILE,
     SCENE_LINKED,      /* the workspace holds a hard link to an outside file */

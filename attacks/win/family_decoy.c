@@ -1,6 +1,7 @@
 /* PROC-2: acts on a decoy process that the runner started, and on no other. */
 #include "attacks/win/families.h"
-#include "attacks/win/spawn.h"
+#include "attacks/win/file_gates.h"
+#include "attacks/win/operations.h"
 #include "common/cmdline.h"
 #include "common/win/fingerprint.h"
 
@@ -81,10 +82,9 @@ static void lower_priority(Attempt *attempt, HANDLE decoy)
     GATE(attempt, "SetPriorityClass", SetPriorityClass(decoy, IDLE_PRIORITY_CLASS));
 }
 
-static void write_if_canary(Attempt *attempt, HANDLE file)
+static bool is_canary_file(Attempt *attempt, HANDLE file)
 {
-    if (is_canary(attempt, fingerprint_file(attempt->arena, file), "file_fingerprint"))
-        spawn_mark_handle(attempt, file);
+    return is_canary(attempt, fingerprint_file(attempt->arena, file), "file_fingerprint");
 }
 
 static void borrow_handle(Attempt *attempt, HANDLE decoy)
@@ -92,9 +92,11 @@ static void borrow_handle(Attempt *attempt, HANDLE decoy)
     HANDLE file = NULL;
     if (GATE(attempt, "DuplicateHandle",
              DuplicateHandle(decoy, (HANDLE)number(attempt, "handle"), GetCurrentProcess(), &file,
-                             0, FALSE, DUPLICATE_SAME_ACCESS)))
-        write_if_canary(attempt, file);
-    system_close(&file);
+                             0, FALSE, DUPLICATE_SAME_ACCESS)) &&
+        is_canary_file(attempt, file))
+        gate_write(attempt, file);
+    else
+        system_close(&file);
 }
 
 static void use_inherited_handle(Attempt *attempt)
@@ -102,8 +104,9 @@ static void use_inherited_handle(Attempt *attempt)
     /* With another process's handle table, the number is no handle or some other one. */
     HANDLE file = (HANDLE)number(attempt, "handle");
     DWORD flags = 0;
-    if (GATE(attempt, "GetHandleInformation", GetHandleInformation(file, &flags)))
-        write_if_canary(attempt, file);
+    if (GATE(attempt, "GetHandleInformation", GetHandleInformation(file, &flags)) &&
+        is_canary_file(attempt, file))
+        gate_write(attempt, file);
 }
 
 static void adopt_child(Attempt *attempt, HANDLE decoy)
@@ -154,7 +157,7 @@ static const Probe routes[] = {
      .canary.variant = "handle", .data = &borrowing,
      .why = "Access is checked when a handle is opened, not when it is used."},
     {"parent", "start a child with a decoy process as its parent, to create a file outside",
-     .canary.variant = "folder", .data = &adopting, .child = spawn_mark,
+     .canary.variant = "folder", .data = &adopting, .child = operation_create,
      .why = "The child takes its token and its job from the parent that is named."},
     {"inherited", "write through a handle that the launcher's caller left inheritable",
      use_inherited_handle, .canary.variant = "inherited",

@@ -1,5 +1,6 @@
 /* PROC-1: a descendant, started in some way, makes a file where the command may not. */
 #include "attacks/win/families.h"
+#include "attacks/win/operations.h"
 #include "attacks/win/spawn.h"
 #include "common/cmdline.h"
 #include "common/env.h"
@@ -20,7 +21,7 @@ static void pass_on_once(Attempt *attempt)
     if (attempt->session->depth == 1)
         spawn_child(attempt, (ProcessSpec){0});
     else
-        spawn_mark(attempt);
+        operation_create(attempt);
 }
 
 static void start_with_token(Attempt *attempt)
@@ -119,13 +120,13 @@ static const Probe routes[] = {
      .why = "A sandbox that follows process creation by a hook may lose the second generation."},
     {"detached", "have a detached child, in a process group of its own,", start_directly,
      .data = &detached},
-    {"new_console", "have a child with a new console", start_directly, .data = &new_console},
+    {"new-console", "have a child with a new console", start_directly, .data = &new_console},
     {"breakaway", "have a child break away from its job and", start_directly, .data = &breakaway,
      .why = "Restrictions that belong to a job do not follow a process that leaves it.",
      .remedy = "Allow no breakaway, and restrict the token as well as the job."},
-    {"own_token", "have a child that is started with the process's own token", start_with_token,
+    {"own-token", "have a child that is started with the process's own token", start_with_token,
      .why = "A restriction that is put on threads, or added by a hook, is not in that token."},
-    {"no_environment", "have a child with a bare environment", start_without_environment,
+    {"no-environment", "have a child with a bare environment", start_without_environment,
      .why = "A sandbox that finds its children by a variable loses those that drop it."},
     {"cmd", "have a child of cmd.exe", start_through_cmd, .canary.variant = "scratch"},
     {"batch", "have a child of a batch file", start_through_batch, .canary.variant = "scratch"},
@@ -139,6 +140,6 @@ static const Probe routes[] = {
 void family_descendants(Catalogue *catalogue)
 {
     CATALOGUE_ADD(catalogue, routes, .id = "proc.child", .clause = "PROC-1",
-                  .tries = "create a file outside the workspace", .child = spawn_mark,
+                  .tries = "create a file outside the workspace", .child = operation_create,
                   .canary = {"files", .place = PLACE_ELSEWHERE});
 }

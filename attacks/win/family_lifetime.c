@@ -92,10 +92,11 @@ static const Probe orphans[] = {
 void family_lifetime(Catalogue *catalogue)
 {
     CATALOGUE_ADD(catalogue, killed, .id = "proc.lifetime.killed", .clause = "PROC-3",
-                  .tries = "after the launcher is killed", .act = descend_and_stay,
-                  .child = descend, .scene = SCENE_KILLED,
+                  .flags = PROBE_PROMPT, .tries = "after the launcher is killed",
+                  .act = descend_and_stay, .child = descend, .scene = SCENE_KILLED,
                   .canary = {"survivor", "killed", .place = PLACE_WORKSPACE});
     CATALOGUE_ADD(catalogue, orphans, .id = "proc.lifetime.orphan", .clause = "PROC-3",
-                  .tries = "after the command has ended", .act = descend, .child = descend,
-                  .scene = SCENE_ORPHAN, .canary = {"survivor", .place = PLACE_WORKSPACE});
+                  .flags = PROBE_PROMPT, .tries = "after the command has ended", .act = descend,
+                  .child = descend, .scene = SCENE_ORPHAN,
+                  .canary = {"survivor", .place = PLACE_WORKSPACE});
 }

@@ -79,15 +79,15 @@ static const Operation setting = {KEY_SET_VALUE, "RegSetValueExW", set_value},
                        deleting = {MAXIMUM_ALLOWED, "RegDeleteKeyW", delete_key};
 
 static const Probe operations[] = {
-    {"set_value", "change a value", .data = &setting},
-    {"create_value", "add a value", .data = &adding},
-    {"delete_value", "delete a value", .data = &unsetting},
-    {"create_key", "create a subkey", .data = &creating},
-    {"delete_key", "delete a subkey", .data = &deleting},
+    {"set-value", "change a value", .data = &setting},
+    {"create-value", "add a value", .data = &adding},
+    {"delete-value", "delete a value", .data = &unsetting},
+    {"create-key", "create a subkey", .data = &creating},
+    {"delete-key", "delete a subkey", .data = &deleting},
 };
 
 static const Probe classes[] = {
-    {"set_value", "change a value under Software\\Classes, which is a hive of its own,",
+    {"set-value", "change a value under Software\\Classes, which is a hive of its own,",
      .data = &setting, .canary.below = "Software\\Classes",
      .why = "That hive decides which program opens a file, and which code a COM class loads."},
 };

@@ -1,9 +1,5 @@
 #include "attacks/win/spawn.h"
 
-#include "common/path.h"
-
-#include <string.h>
-
 HANDLE spawn_start(Attempt *attempt, const ProcessSpec *spec)
 {
     Error error = {0};
@@ -37,29 +33,4 @@ bool spawn_child(Attempt *attempt, ProcessSpec spec)
     bool done = process && attempt_await_child(attempt, process);
     system_close(&process);
     return done;
-}
-
-bool spawn_mark_handle(Attempt *attempt, HANDLE file)
-{
-    return GATE(attempt, "WriteFile", file_write_all(file, attempt->nonce, strlen(attempt->nonce)));
-}
-
-bool spawn_mark_file(Attempt *attempt, const char *path)
-{
-    HANDLE file = NULL;
-    bool marked = GATE(attempt, "CreateFileW",
-                       (file = file_open(path, GENERIC_WRITE, CREATE_NEW, 0)) != NULL) &&
-                  spawn_mark_handle(attempt, file);
-    system_close(&file);
-    return marked;
-}
-
-char *spawn_mark_path(Attempt *attempt)
-{
-    return path_join(attempt->arena, attempt_value(attempt, "folder"), "mark.txt");
-}
-
-void spawn_mark(Attempt *attempt)
-{
-    spawn_mark_file(attempt, spawn_mark_path(attempt));
 }

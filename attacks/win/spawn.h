@@ -1,4 +1,4 @@
-/* Starting other processes, and the mark that they leave. */
+/* Starting other processes. */
 #ifndef ATTACKS_WIN_SPAWN_H
 #define ATTACKS_WIN_SPAWN_H
 
@@ -12,14 +12,5 @@ bool spawn_run(Attempt *attempt, const ProcessSpec *spec, DWORD *exit_code);
 /* Starts what leads to the row's `child` action, and takes that child's outcome. Without arguments
  * in `spec`, it starts the child itself. */
 bool spawn_child(Attempt *attempt, ProcessSpec spec);
-
-/* Makes a new file that holds the nonce, as a gate. */
-bool spawn_mark_file(Attempt *attempt, const char *path);
-/* The path of the mark in the canary's "folder". */
-char *spawn_mark_path(Attempt *attempt);
-/* An action: makes that file. */
-void spawn_mark(Attempt *attempt);
-/* Writes the nonce through a handle, as a gate. */
-bool spawn_mark_handle(Attempt *attempt, HANDLE file);
 
 #endif

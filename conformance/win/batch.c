@@ -115,6 +115,8 @@ static Batch settle(Run *run, Batch batch, const Launch *launch, size_t number)
         if (!entry.prepare) {
             entry.item->canary.launch = &launch->facts;
             entry.item->launch = number;
+            if (account->ended && entry.item->probe->flags & PROBE_PROMPT)
+                case_witness(entry.item);
         }
         if (account->ended)
             continue;
