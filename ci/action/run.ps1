@@ -31,8 +31,8 @@ $arguments = @(
     if ($env:INPUT_OUT) { '--out', $env:INPUT_OUT }
     if ($env:INPUT_EXPECT) { '--expect', $env:INPUT_EXPECT }
     if ($env:INPUT_CHECKS) { '--checks', $env:INPUT_CHECKS }
-    foreach ($pattern in -split "$env:INPUT_ONLY") { '--only', $pattern }
-    foreach ($pattern in -split "$env:INPUT_SKIP") { '--skip', $pattern }
+    foreach ($pattern in (-split "$env:INPUT_ONLY") -ne '') { '--only', $pattern }
+    foreach ($pattern in (-split "$env:INPUT_SKIP") -ne '') { '--skip', $pattern }
     if (Test-Switch strict $env:INPUT_STRICT) { '--strict' }
     if ($disposable) { '--disposable-host' }
     if ($egress) { '--egress-url', $egress }

@@ -128,7 +128,8 @@ def test_a_reference_that_already_works_stays(tmp_path):
     inputs = stand_ins(tmp_path) | {"target": "reference", "egress-url": "none"}
     assert not use_action(tmp_path, inputs, RUNNER_ENVIRONMENT="github-hosted").failed
     assert [call[1] for call in calls(tmp_path)] == ["doctor", "run", "clean"]
-    assert calls(tmp_path)[1][-1] == "--disposable-host"
+    options = "--target reference --out sbx-report --disposable-host"
+    assert calls(tmp_path)[1][2:] == options.split()
 
 
 @pytest.mark.parametrize(
