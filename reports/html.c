@@ -32,8 +32,9 @@ static const char *tone_of(const ReportResult *result)
         return "absent";
     if (grid_key_known(result))
         return "known";
-    return result->gates && result->verdict != VERDICT_FAIL ? "error"
-                                                            : report_verdicts[result->verdict];
+    if (result->gates)
+        return report_measured(result) ? "fail" : "error";
+    return report_verdicts[result->verdict];
 }
 
 static void add_facts(Buffer *out, Facts facts)
@@ -70,6 +71,8 @@ static void add_verdict(Buffer *out, Arena *scratch, const Grid *grid, size_t co
     const ReportGate *gate = &report->gate;
     html(out, "<div class=\"verdict %\"><h1>%: <b>%</b></h1>\n", outcome_tones[gate->outcome],
          grid->names[column], report_outcomes[gate->outcome]);
+    html(out, "<p class=\"subject\"><span>%</span> <span>%</span> <span>%</span></p>\n",
+         report->target.version, report->target.mechanism, report->started);
     html(out, "<p><span class=\"platform\">%</span> %</p>\n", words_platform(scratch, report),
          words_caveat(report));
     add_bar(out, &grid->totals[column]);
@@ -182,7 +185,7 @@ static void add_filters(Buffer *out, const Grid *grid)
 
 static void add_probes(Buffer *out, Arena *scratch, const Grid *grid)
 {
-    html(out, "<h2>Probes</h2>\n");
+    html(out, "<h2 id=\"probes\">Probes</h2>\n");
     add_filters(out, grid);
     for (size_t i = 0; i < grid->clauses.count; i++) {
         const GridClause *entry = grid->clauses.items[i];
@@ -256,13 +259,15 @@ char *render_html(Arena *arena, const Report *reports, size_t count)
     Grid grid = grid_make(&scratch, reports, count);
     add_head(&out, &grid);
     buffer_format(&out, "<body style=\"--columns:%zu\">\n", count);
-    html(&out, "<header><p class=\"brand\">Sandbox conformance report</p><div class=\"sides\">\n");
+    html(&out,
+         "<header><nav><span>Sandbox conformance report</span> <a href=\"#probes\">Probes</a> "
+         "<a href=\"#tested\">What was tested</a></nav>\n<div class=\"sides\">\n");
     for (size_t column = 0; column < count; column++)
         add_verdict(&out, &scratch, &grid, column);
     html(&out, "</div></header>\n<main>\n");
     add_clause_grid(&out, &scratch, &grid);
     add_probes(&out, &scratch, &grid);
-    html(&out, "<h2>What was tested</h2>\n");
+    html(&out, "<h2 id=\"tested\">What was tested</h2>\n");
     for (size_t column = 0; column < count; column++)
         add_run(&out, &scratch, &reports[column]);
     buffer_format(&out, "</main>\n<script>\n%s</script>\n</body>\n</html>\n", report_page_script);

@@ -51,4 +51,5 @@ for (const link of document.querySelectorAll("a.clause")) {
 search.addEventListener("input", update);
 document.getElementById("filters").hidden = false;
 // Start with what needs attention.
-choose(["differs", "fail", "error"].find((kind) => all.some(isOf(kind))) ?? "");
+choose(["differs", "fail", "error", "known"].find((kind) => all.some(isOf(kind))) ?? "");
+if (chosen) all.find(isOf(chosen)).row.open = true;

@@ -11,7 +11,7 @@ enum {
     LONGEST_TEXT = 1000,
     LONGEST_OUTPUT = 4000,
     ALL_IN_FULL = 20, /* with more findings than this, each clause shows only its first */
-    MOST_IDS = 60,
+    MOST_IDS = 20,
     MOST_GROUPS = 30,
     MOST_CAUSES = 8,
 };

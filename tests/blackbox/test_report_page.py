@@ -63,7 +63,7 @@ def test_the_page_opens_on_the_failures_and_filters_and_searches(tmp_path):
             loaded: performance.getEntriesByType("resource").length}""",
     )
     assert "example: fails" in page["top"] and "windows (Windows 10.0.26100)" in page["top"]
-    assert page["first"] == ["fs.outside.create", "ipc.pipe"]
+    assert page["first"] == ["fs.outside.create", "dns.own.udp", "ipc.pipe"]
     assert page["known"] == ["dns.system.resolver"]
     assert page["all"] == page["afterLink"] == [result["id"] for result in sample()["results"]]
     assert (page["found"], page["count"]) == (["fs.outside.create"], "1 of 9 shown")
@@ -76,7 +76,7 @@ def test_the_page_opens_on_the_failures_and_filters_and_searches(tmp_path):
 
 def test_several_reports_open_on_their_differences(tmp_path):
     other = sample()
-    other["results"][1]["verdict"] = "pass"
+    other["results"][1] |= {"verdict": "pass", "gates": False}
     del other["results"][-1]
     page = browse(
         tmp_path,
