@@ -78,8 +78,9 @@ static void add_verdict(Buffer *out, Arena *scratch, const Grid *grid, size_t co
     add_bar(out, &grid->totals[column]);
     html(out, "<p>%. Exit %.</p>\n<ul>", words_totals(scratch, report, &grid->totals[column]),
          str_format(scratch, "%d", gate->exit_code));
-    for (size_t i = 0; i < gate->reasons.count; i++)
-        html(out, "<li>%</li>", gate->reasons.items[i]);
+    StrList reasons = words_reasons(scratch, report);
+    for (size_t i = 0; i < reasons.count; i++)
+        html(out, "<li>%</li>", reasons.items[i]);
     html(out, "</ul>\n");
     for (size_t i = 0; i < report->problems.count; i++) {
         const ReportProblem *problem = &report->problems.items[i];

@@ -44,8 +44,9 @@ static void add_heading(Buffer *out, const Grid *grid, size_t column)
     buffer_format(out, "Exit %d. %s.", report->gate.exit_code,
                   words_totals(out->arena, report, &grid->totals[column]));
     add_text(out, " ", words_caveat(report), "\n\n");
-    for (size_t i = 0; i < report->gate.reasons.count; i++)
-        add_text(out, "- ", report->gate.reasons.items[i], "\n");
+    StrList reasons = words_reasons(out->arena, report);
+    for (size_t i = 0; i < reasons.count; i++)
+        add_text(out, "- ", reasons.items[i], "\n");
     buffer_char(out, '\n');
     for (size_t i = 0; i < report->problems.count; i++)
         add_problem(out, &report->problems.items[i]);

@@ -23,6 +23,16 @@ const char *words_headline(Arena *arena, const Report *report)
                       gate->reasons.count ? ": " : "", strlist_join(arena, gate->reasons, "; "));
 }
 
+StrList words_reasons(Arena *arena, const Report *report)
+{
+    const char *problem = report->problems.count ? report->problems.items[0].message : NULL;
+    StrList reasons = {0};
+    for (size_t i = 0; i < report->gate.reasons.count; i++)
+        if (!str_equal(report->gate.reasons.items[i], problem))
+            strlist_add(arena, &reasons, report->gate.reasons.items[i]);
+    return reasons;
+}
+
 const char *words_count(Arena *arena, size_t count, const char *one, const char *many)
 {
     return str_format(arena, "%zu %s", count, count == 1 ? one : many);
@@ -127,7 +137,7 @@ Facts words_result(Arena *arena, const ReportResult *result)
     add_fact(arena, &facts, "tried", result->tried);
     add_fact(arena, &facts, "expected", result->expected);
     add_fact(arena, &facts, "seen", result->seen);
-    if (result->verdict != VERDICT_PASS)
+    if (result->verdict == VERDICT_FAIL)
         add_fact(arena, &facts, "remedy", result->remedy);
     add_fact(arena, &facts, "repro", result->repro);
     return facts;

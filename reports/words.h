@@ -15,6 +15,8 @@ const char *words_platform(Arena *arena, const Report *report);
 const char *words_caveat(const Report *report);
 /* "partial: NET-1 is excused; ...". */
 const char *words_headline(Arena *arena, const Report *report);
+/* The headline's reasons, for a format that shows the run's problems right after them. */
+StrList words_reasons(Arena *arena, const Report *report);
 /* "12 passed, 2 failed (1 known), 3 skipped". */
 const char *words_tally(Arena *arena, const Tally *tally);
 /* The same for a whole run, with its launches and its time. */
