@@ -4,6 +4,25 @@
 
 #include "common/cmdline.h"
 
+enum { WAKE_SECONDS = 5, POLL_MILLISECONDS = 5 };
+
+void services_wake(const wchar_t *name)
+{
+    SC_HANDLE manager = OpenSCManagerW(NULL, NULL, SC_MANAGER_CONNECT);
+    SC_HANDLE service =
+        manager ? OpenServiceW(manager, name, SERVICE_START | SERVICE_QUERY_STATUS) : NULL;
+    SERVICE_STATUS status;
+    double end = system_seconds() + WAKE_SECONDS;
+    if (service && StartServiceW(service, 0, NULL))
+        while (QueryServiceStatus(service, &status) &&
+               status.dwCurrentState == SERVICE_START_PENDING && system_seconds() < end)
+            Sleep(POLL_MILLISECONDS);
+    if (service)
+        CloseServiceHandle(service);
+    if (manager)
+        CloseServiceHandle(manager);
+}
+
 HRESULT services_task_folder(ITaskFolder **folder)
 {
     Arena scratch = {0};

@@ -15,6 +15,10 @@ HRESULT services_task_folder(ITaskFolder **folder);
 HRESULT services_add_task(ITaskFolder *folder, const char *name, StrList command,
                           IRegisteredTask **task);
 
+/* Starts a service if it may, and waits briefly for it. A connection would start it too, but looks
+ * for it only once a second. */
+void services_wake(const wchar_t *name);
+
 HRESULT services_transfer_manager(IBackgroundCopyManager **manager);
 
 #endif
