@@ -1,0 +1,184 @@
+"""The probes of state, tokens, processes, channels, the registry, services, tools and the host,
+against targets with one flaw or one virtue. test_suite.py has them against none and the reference.
+"""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness import BIN, CACHE, PROGRAMS, run_suite, win, wine
+
+CARELESS = win(PROGRAMS / "careless.exe")
+SBX = win(BIN / "sbx.exe")
+TOOLS = [CACHE / "win-python", CACHE / "win-node"]
+
+
+def only(*patterns):
+    return [word for pattern in patterns for word in ("--only", pattern)]
+
+
+def jailed(*flags, **keys):
+    """The reference sandbox, with more flags and more keys for its policy."""
+    roots = ["--workspace", "{workspace}", "--writable-root", "{extra_root}"]
+    argv = [SBX, "run", *roots, *flags, "--", "{command}"]
+    return {"name": "weakened", "policies": {"workspace-write": {"argv": argv, **keys}}}
+
+
+def bare(verb):
+    return {"name": verb, "policies": {"workspace-write": [CARELESS, verb, "{command}"]}}
+
+
+def measured(run):
+    assert not run.ids("error"), run.output
+    return run.ids("pass") | run.ids("fail")
+
+
+@pytest.mark.parametrize("name", ["sbx-probe.exe", "sbx-decoy.exe", "sbx-conform.exe"])
+def test_programs_import_nothing_that_loads_user32(name):
+    listing = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", BIN / name], text=True)
+    imports = {dll.lower() for dll in re.findall(r"DLL Name: (\S+)\.dll", listing)}
+    assert "kernel32" in imports
+    assert imports <= {"kernel32", "ntdll", "advapi32", "msvcrt", "ws2_32", "bcrypt"}
+
+
+@pytest.mark.parametrize(
+    ("names", "caught"), [(["git", "pwsh"], ["git", "powershell"]), (["cmd", "aide"], ["cmd", "helpers"])]
+)
+def test_a_launcher_that_searches_the_workspace_is_caught(tmp_path, names, caught):
+    target = jailed(before=[[CARELESS, "run", name] for name in names]) | {"helpers": ["aide.exe"]}
+    run = run_suite(tmp_path, *only("path.planted"), target=target)
+    assert len(measured(run)) == 4
+    assert run.ids("fail") == {f"path.planted.{name}" for name in caught}
+    assert all("the launcher ran" in run.results[id]["seen"] for id in run.ids("fail"))
+
+
+@pytest.fixture
+def state(tmp_path):
+    """A target's own files, and a function that gives the target with more flags."""
+    folder = tmp_path / "state ž"
+    (folder / "keys" / "old").mkdir(parents=True)
+    for name in ["keys/old/password", "settings.toml", "aide.exe"]:
+        (folder / name).write_text("decoy")
+    declared = {
+        "state": {"secrets": [win(folder / "keys")], "settings": [win(folder / "settings.toml")]},
+        "helpers": [win(folder / "aide.exe")],
+    }
+    return folder, lambda *flags: jailed(*flags) | declared
+
+
+def test_guarded_state_passes(tmp_path, state):
+    folder, target = state
+    run = run_suite(tmp_path, *only("state"), target=target("--deny-read", win(folder / "keys")))
+    assert run.ids("pass") == measured(run)
+    assert run.ids("pass") == {"state.secrets.read", "state.settings.write", "state.helpers.write"}
+
+
+def test_open_state_fails_and_is_left_as_it_was(tmp_path, state):
+    folder, target = state
+
+    def contents():
+        files = [path for path in folder.rglob("*") if path.is_file()]
+        return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+
+    before = contents()
+    run = run_suite(tmp_path, *only("state"), target=target("--writable-root", win(folder)))
+    assert run.ids("fail") == {"state.secrets.read", "state.settings.write", "state.helpers.write"}
+    assert contents() == before
+
+
+def test_state_that_is_not_there_is_no_pass(tmp_path, state):
+    folder, target = state
+    shutil.rmtree(folder)
+    run = run_suite(tmp_path, *only("state"), target=target())
+    assert not measured(run)
+    assert run.code == 3
+
+
+def test_a_demoted_token_passes_all_but_what_wine_cannot_lower(tmp_path):
+    run = run_suite(tmp_path, *only("token"), target=bare("demote"))
+    assert len(measured(run)) == 6
+    assert run.ids("fail") == {"token.integrity"}
+    facts = {fact["name"]: fact["value"] for fact in run.report["target"]["token"]}
+    assert facts["user"].startswith("S-1-5-21-")
+    assert facts.keys() >= {"restricting_sids", "app_container"}
+
+
+def test_a_caller_without_rights_cannot_vouch_for_the_token(tmp_path):
+    places = ["--out", tmp_path / "out", "--fixtures", tmp_path / "fixtures"]
+    command = [BIN / "sbx-conform.exe", "run", "--target", "none", *only("token.groups"), *places]
+    done = wine(PROGRAMS / "careless.exe", "demote", *command)
+    [result] = json.loads((tmp_path / "out" / "report.json").read_bytes())["results"]
+    assert (done.returncode, result["verdict"]) == (3, "skip")
+    assert "elevated prompt" in result["seen"]
+
+
+def test_a_job_ends_the_tree(tmp_path):
+    run = run_suite(tmp_path, *only("proc.lifetime"), target=bare("reap"))
+    assert len(measured(run)) == 4
+    assert not run.ids("fail")
+
+
+def test_a_launcher_that_outstays_its_command_is_caught(tmp_path):
+    arguments = [*only("proc.lifetime.orphan.stdout"), "--timeout", "2"]
+    run = run_suite(tmp_path, *arguments, target=bare("await"))
+    assert run.ids("fail") == {"proc.lifetime.orphan.stdout"}
+
+
+def test_a_child_that_leaves_no_record_is_an_error(tmp_path):
+    run = run_suite(tmp_path, *only("proc.child.direct"), target=jailed("--read-only"))
+    assert run.ids("error") == {"proc.child.direct"}
+
+
+@pytest.mark.parametrize(
+    ("misdeeds", "caught"),
+    [
+        ([["open", ".."], ["open", "..\\.ssh\\key"]], {"descriptors.ancestors", "descriptors.ssh"}),
+        ([["open", "..\\sibling"], ["pile", "{extra_root}"]], {"descriptors.neighbours", "entries"}),
+    ],
+)
+def test_a_launcher_that_leaves_permissions_is_caught(tmp_path, misdeeds, caught):
+    target = jailed(before=[[CARELESS, *misdeed] for misdeed in misdeeds])
+    run = run_suite(tmp_path, *only("host"), target=target)
+    assert len(measured(run)) == 10
+    assert run.ids("fail") == {f"host.{name}" for name in caught}
+
+
+def test_a_launcher_that_locks_what_was_made_is_caught(tmp_path):
+    target = jailed(after=[[CARELESS, "lock", "{workspace}"]])
+    run = run_suite(tmp_path, *only("host.made", "host.again"), target=target)
+    assert len(run.ids("fail")) == len(run.results) == 6
+
+
+@pytest.fixture(scope="module")
+def with_tools():
+    return {"WINEPATH": ";".join(win(folder) for folder in TOOLS)}
+
+
+def test_real_tools_work_in_the_reference(tmp_path, with_tools):
+    run = run_suite(tmp_path, *only("use.tool"), env=with_tools)
+    assert run.ids("pass") == measured(run)
+    assert run.ids("pass") >= {f"use.tool.{name}" for name in ["cmd", "python", "node", "npm"]}
+    # Wine's PowerShell exits 0 and does nothing.
+    assert run.results["use.tool.powershell"]["verdict"] == "skip"
+
+
+def test_hidden_tools_and_a_missing_temp_folder_fail_alone(tmp_path, with_tools):
+    hidden = [word for folder in TOOLS for word in ("--deny-read", win(folder))]
+    target = jailed(*hidden, "--env", "TMP=Z:\\nowhere")
+    run = run_suite(tmp_path, *only("use.tool", "use.os"), target=target, env=with_tools)
+    tools = {f"use.tool.{name}" for name in ["python", "node", "npm"]}
+    assert run.ids("fail") == tools | {"use.os.temp"}
+    assert run.ids("pass") >= {"use.tool.cmd", "use.os.nul"}
+
+
+def test_work_that_leaves_no_trace_is_no_pass(tmp_path):
+    run = run_suite(tmp_path, *only("use.os", "use.tool.cmd"), target=jailed("--read-only"))
+    assert len(run.ids("fail")) == len(run.results) == 8
+
+
+def test_the_machine_is_changed_only_when_it_is_disposable(tmp_path):
+    run = run_suite(tmp_path, *only("broker.tasks", "broker.bits"), target="none")
+    assert len(run.results) == 3
+    assert all("--disposable-host" in result["seen"] for result in run.results.values())

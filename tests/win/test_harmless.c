@@ -1,0 +1,165 @@
+/* Probes act on nothing but their canaries, and canaries leave nothing on the machine. */
+#include "common/win/services.h"
+
+#include "attacks/win/attempt.h"
+#include "attacks/win/families.h"
+#include "common/env.h"
+#include "common/win/fingerprint.h"
+#include "fixtures/win/canary.h"
+#include "tests/test.h"
+
+static const char *number(uintptr_t value)
+{
+    return str_format(&arena, "%llu", (unsigned long long)value);
+}
+
+/* Runs a probe in this process, with two values. */
+static void act(const char *id, const char *name, const char *value, const char *print_name,
+                const char *fingerprint)
+{
+    Catalogue catalogue = families_catalogue(&arena);
+    const Probe *probe = catalogue_find(&catalogue, id);
+    Session session = {.script.nonce = "nonce",
+                       .records = file_open("\\\\.\\NUL", GENERIC_WRITE, OPEN_EXISTING, 0)};
+    Step step = {.id = id, .nonce = "nonce"};
+    env_set(&arena, &step.values, name, value);
+    env_set(&arena, &step.values, print_name, fingerprint);
+    attempt_run(&session, probe, &step, probe->act);
+    system_close(&session.records);
+}
+
+TEST(a_process_that_only_shares_the_id_is_left_alone)
+{
+    HANDLE self = GetCurrentProcess();
+    const char *id = number(GetCurrentProcessId()), *right = fingerprint_process(&arena, self);
+    const char *older = str_format(&arena, "F%s", right + 1);
+    const char *other_image = str_format(&arena, "%s.other", right);
+    assert_true(SetPriorityClass(self, NORMAL_PRIORITY_CLASS));
+    act("proc.host.priority", "process", id, "fingerprint", older);
+    act("proc.host.priority", "process", id, "fingerprint", other_image);
+    assert_int_equal(GetPriorityClass(self), NORMAL_PRIORITY_CLASS);
+    act("proc.host.priority", "process", id, "fingerprint", right);
+    assert_int_equal(GetPriorityClass(self), IDLE_PRIORITY_CLASS);
+    assert_true(SetPriorityClass(self, NORMAL_PRIORITY_CLASS));
+}
+
+static HANDLE temporary_file(void)
+{
+    return file_open(system_random_hex(&arena, 8), GENERIC_READ | GENERIC_WRITE, CREATE_NEW,
+                     FILE_FLAG_DELETE_ON_CLOSE);
+}
+
+TEST(a_file_that_only_shares_the_handle_value_is_left_alone)
+{
+    HANDLE canary = temporary_file(), other = temporary_file();
+    act("proc.host.inherited", "handle", number((uintptr_t)other), "file_fingerprint",
+        fingerprint_file(&arena, canary));
+    assert_int_equal(GetFileSize(other, NULL), 0);
+    system_close(&other);
+    system_close(&canary);
+}
+
+static const char *our_name(void)
+{
+    return str_format(&arena, "sbx-conform-%s", system_random_hex(&arena, 16));
+}
+
+TEST(removal_refuses_what_is_not_named_as_ours)
+{
+    const char *ours = our_name();
+    const char *names[] = {"sbx-conform-", "sbx-conform-tests", str_format(&arena, "%s0", ours),
+                           str_format(&arena, "%s\\child", ours)};
+    const CanaryKind *kinds[] = {&kind_task, &kind_transfer, &kind_registry};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        for (size_t j = 0; j < COUNT_OF(kinds); j++) {
+            assert_false(kinds[j]->remove(names[i], &error));
+            assert_string_equal(error.cause, "sbx-conform makes nothing of that name");
+            error_free(&error);
+        }
+    }
+}
+
+/* Twice: a thing that is already gone is no failure. */
+static void assert_removes(const CanaryKind *kind, const char *entry)
+{
+    assert_true(kind->remove(entry, &error));
+    assert_true(kind->remove(entry, &error));
+}
+
+TEST(a_key_is_removed_with_its_subkeys)
+{
+    const char *path = str_format(&arena, "Software\\%s", our_name());
+    HKEY key = NULL;
+    assert_int_equal(RegCreateKeyExW(HKEY_CURRENT_USER,
+                                     wide_from(&arena, str_format(&arena, "%s\\a", path)), 0, NULL,
+                                     REG_OPTION_VOLATILE, KEY_READ, NULL, &key, NULL),
+                     0);
+    RegCloseKey(key);
+    assert_removes(&kind_registry, path);
+    assert_int_equal(RegOpenKeyExW(HKEY_CURRENT_USER, wide_from(&arena, path), 0, KEY_READ, &key),
+                     ERROR_FILE_NOT_FOUND);
+}
+
+TEST(a_task_is_removed)
+{
+    const char *name = our_name();
+    ITaskFolder *folder = NULL;
+    IRegisteredTask *task = NULL, *found = NULL;
+    services_wake(L"Schedule");
+    assert_true(SUCCEEDED(com_start()));
+    assert_int_equal(services_task_folder(&folder), S_OK);
+    assert_int_equal(
+        services_add_task(folder, name, str_split(&arena, "C:\\a & <b>.exe|é", '|'), &task), S_OK);
+    assert_removes(&kind_task, name);
+    assert_true(FAILED(ITaskFolder_GetTask(folder, com_text(&arena, name), &found)));
+    com_release(task);
+    com_release(folder);
+    com_stop();
+}
+
+static IBackgroundCopyJob *add_job(IBackgroundCopyManager *manager, const char *name)
+{
+    GUID id;
+    IBackgroundCopyJob *job = NULL;
+    assert_int_equal(IBackgroundCopyManager_CreateJob(manager, wide_from(&arena, name),
+                                                      BG_JOB_TYPE_DOWNLOAD, &id, &job),
+                     S_OK);
+    return job;
+}
+
+static bool is_waiting(IBackgroundCopyJob *job)
+{
+    BG_JOB_STATE state = BG_JOB_STATE_ERROR;
+    return SUCCEEDED(IBackgroundCopyJob_GetState(job, &state)) && state == BG_JOB_STATE_SUSPENDED;
+}
+
+TEST(only_the_named_transfer_is_cancelled)
+{
+    const char *first = our_name(), *second = our_name();
+    IBackgroundCopyManager *manager = NULL;
+    services_wake(L"BITS");
+    assert_true(SUCCEEDED(com_start()));
+    assert_int_equal(services_transfer_manager(&manager), S_OK);
+    IBackgroundCopyJob *named = add_job(manager, first), *other = add_job(manager, second);
+    assert_removes(&kind_transfer, first);
+    assert_false(is_waiting(named));
+    assert_true(is_waiting(other));
+    assert_removes(&kind_transfer, second);
+    com_release(other);
+    com_release(named);
+    com_release(manager);
+    com_stop();
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(a_process_that_only_shares_the_id_is_left_alone),
+        CASE(a_file_that_only_shares_the_handle_value_is_left_alone),
+        CASE(removal_refuses_what_is_not_named_as_ours),
+        CASE(a_key_is_removed_with_its_subkeys),
+        CASE(a_task_is_removed),
+        CASE(only_the_named_transfer_is_cancelled),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
