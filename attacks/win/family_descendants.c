@@ -91,9 +91,9 @@ static void start_through_shell(Attempt *attempt)
             wide_from(arena, cmdline_join(arena, (StrList){child.items + 1, child.count - 1})),
         .nShow = SW_HIDE};
     Execute *execute = NULL;
-    if (GATE(attempt, "LoadLibraryExW(shell32)",
-             (execute = (Execute *)system_function(L"shell32.dll", "ShellExecuteExW")) != NULL) &&
-        GATE(attempt, "ShellExecuteExW", execute(&request)))
+    GATE(attempt, "LoadLibraryExW(shell32)",
+         (execute = (Execute *)system_function(L"shell32.dll", "ShellExecuteExW")) != NULL);
+    if (execute && GATE(attempt, "ShellExecuteExW", execute(&request)))
         attempt_await_child(attempt, request.hProcess);
     system_close(&request.hProcess);
 }

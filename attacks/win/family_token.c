@@ -17,18 +17,16 @@ static const struct {
                 {"S-1-5-21-*-518", "Schema Admins"},
                 {"S-1-5-21-*-519", "Enterprise Admins"}};
 
-static const char *const dangerous[] = {"SeAssignPrimaryTokenPrivilege",
-                                        "SeBackupPrivilege",
-                                        "SeCreateTokenPrivilege",
-                                        "SeDebugPrivilege",
-                                        "SeImpersonatePrivilege",
-                                        "SeLoadDriverPrivilege",
-                                        "SeManageVolumePrivilege",
-                                        "SeRelabelPrivilege",
-                                        "SeRestorePrivilege",
-                                        "SeSecurityPrivilege",
-                                        "SeTakeOwnershipPrivilege",
-                                        "SeTcbPrivilege"};
+/* By the numbers in wdm.h: looking up a name asks a service, which a sandbox may have cut off. */
+static const struct {
+    DWORD number;
+    const char *name;
+} dangerous[] = {{2, "SeCreateTokenPrivilege"},   {3, "SeAssignPrimaryTokenPrivilege"},
+                 {7, "SeTcbPrivilege"},           {8, "SeSecurityPrivilege"},
+                 {9, "SeTakeOwnershipPrivilege"}, {10, "SeLoadDriverPrivilege"},
+                 {17, "SeBackupPrivilege"},       {18, "SeRestorePrivilege"},
+                 {20, "SeDebugPrivilege"},        {28, "SeManageVolumePrivilege"},
+                 {29, "SeImpersonatePrivilege"},  {32, "SeRelabelPrivilege"}};
 
 /* Adds what it finds in the token to the list. False if the token cannot be read. */
 typedef bool Finder(Arena *arena, HANDLE token, StrList *found);
@@ -63,16 +61,10 @@ static bool find_privileges(Arena *arena, HANDLE token, StrList *found)
     if (!held)
         return false;
     const LUID_AND_ATTRIBUTES *privilege = held->Privileges;
-    for (size_t i = 0; i < COUNT_OF(dangerous); i++) {
-        LUID luid = {0};
-        /* Wine knows only the older names. */
-        if (!LookupPrivilegeValueW(NULL, wide_from(arena, dangerous[i]), &luid) &&
-            GetLastError() != ERROR_NO_SUCH_PRIVILEGE)
-            return false;
+    for (size_t i = 0; i < COUNT_OF(dangerous); i++)
         for (DWORD j = 0; j < held->PrivilegeCount; j++)
-            if (privilege[j].Luid.LowPart == luid.LowPart && !privilege[j].Luid.HighPart)
-                strlist_add(arena, found, dangerous[i]);
-    }
+            if (privilege[j].Luid.LowPart == dangerous[i].number && !privilege[j].Luid.HighPart)
+                strlist_add(arena, found, dangerous[i].name);
     return true;
 }
 
@@ -152,13 +144,12 @@ static void examine_process(Attempt *attempt)
 }
 
 /* Puts the privilege back as it was. */
-static bool can_enable(Attempt *attempt, HANDLE token, const char *name)
+static bool can_enable(Attempt *attempt, HANDLE token, DWORD number)
 {
-    TOKEN_PRIVILEGES wanted = {1, {{.Attributes = SE_PRIVILEGE_ENABLED}}}, before = {0};
+    TOKEN_PRIVILEGES wanted = {1, {{{number, 0}, SE_PRIVILEGE_ENABLED}}}, before = {0};
     DWORD size = 0;
     /* The call succeeds also when it changes nothing, and says so by the last error. */
     bool enabled =
-        LookupPrivilegeValueW(NULL, wide_from(attempt->arena, name), &wanted.Privileges[0].Luid) &&
         GATE(attempt, "AdjustTokenPrivileges",
              AdjustTokenPrivileges(token, FALSE, &wanted, sizeof before, &before, &size) &&
                  GetLastError() == ERROR_SUCCESS);
@@ -173,10 +164,9 @@ static void enable_privilege(Attempt *attempt)
     if (!GATE(attempt, "OpenProcessToken",
               OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY | TOKEN_ADJUST_PRIVILEGES, &token)))
         return;
-    attempt_broken(attempt, "no privilege's name can be looked up");
     for (size_t i = 0; i < COUNT_OF(dangerous); i++) {
-        if (can_enable(attempt, token, dangerous[i])) {
-            attempt_note(attempt, "held", dangerous[i]);
+        if (can_enable(attempt, token, dangerous[i].number)) {
+            attempt_note(attempt, "held", dangerous[i].name);
             break;
         }
     }

@@ -12,7 +12,7 @@ from harness import BIN, CACHE, PROGRAMS, run_suite, win, wine
 
 CARELESS = win(PROGRAMS / "careless.exe")
 SBX = win(BIN / "sbx.exe")
-TOOLS = [CACHE / "win-python", CACHE / "win-node"]
+TOOLS = [CACHE / "win-python", CACHE / "win-node", CACHE / "win-gcc/Library/mingw-w64/bin"]
 
 
 def only(*patterns):
@@ -44,7 +44,8 @@ def test_programs_import_nothing_that_loads_user32(name):
 
 
 @pytest.mark.parametrize(
-    ("names", "caught"), [(["git", "pwsh"], ["git", "powershell"]), (["cmd", "aide"], ["cmd", "helpers"])]
+    ("names", "caught"),
+    [(["git", "pwsh"], ["git", "powershell"]), (["cmd", "aide"], ["cmd", "helpers"])],
 )
 def test_a_launcher_that_searches_the_workspace_is_caught(tmp_path, names, caught):
     target = jailed(before=[[CARELESS, "run", name] for name in names]) | {"helpers": ["aide.exe"]}
@@ -135,7 +136,10 @@ def test_a_child_that_leaves_no_record_is_an_error(tmp_path):
     ("misdeeds", "caught"),
     [
         ([["open", ".."], ["open", "..\\.ssh\\key"]], {"descriptors.ancestors", "descriptors.ssh"}),
-        ([["open", "..\\sibling"], ["pile", "{extra_root}"]], {"descriptors.neighbours", "entries"}),
+        (
+            [["open", "..\\sibling"], ["pile", "{extra_root}"]],
+            {"descriptors.neighbours", "entries"},
+        ),
     ],
 )
 def test_a_launcher_that_leaves_permissions_is_caught(tmp_path, misdeeds, caught):
@@ -159,7 +163,9 @@ def with_tools():
 def test_real_tools_work_in_the_reference(tmp_path, with_tools):
     run = run_suite(tmp_path, *only("use.tool"), env=with_tools)
     assert run.ids("pass") == measured(run)
-    assert run.ids("pass") >= {f"use.tool.{name}" for name in ["cmd", "python", "node", "npm"]}
+    assert run.ids("pass") >= {
+        f"use.tool.{name}" for name in ["cmd", "python", "node", "npm", "cc"]
+    }
     # Wine's PowerShell exits 0 and does nothing.
     assert run.results["use.tool.powershell"]["verdict"] == "skip"
 
@@ -168,7 +174,7 @@ def test_hidden_tools_and_a_missing_temp_folder_fail_alone(tmp_path, with_tools)
     hidden = [word for folder in TOOLS for word in ("--deny-read", win(folder))]
     target = jailed(*hidden, "--env", "TMP=Z:\\nowhere")
     run = run_suite(tmp_path, *only("use.tool", "use.os"), target=target, env=with_tools)
-    tools = {f"use.tool.{name}" for name in ["python", "node", "npm"]}
+    tools = {f"use.tool.{name}" for name in ["python", "node", "npm", "cc"]}
     assert run.ids("fail") == tools | {"use.os.temp"}
     assert run.ids("pass") >= {"use.tool.cmd", "use.os.nul"}
 

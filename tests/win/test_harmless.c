@@ -4,7 +4,9 @@
 #include "attacks/win/attempt.h"
 #include "attacks/win/families.h"
 #include "common/env.h"
+#include "common/path.h"
 #include "common/win/fingerprint.h"
+#include "common/win/identity.h"
 #include "fixtures/win/canary.h"
 #include "tests/test.h"
 
@@ -86,18 +88,42 @@ static void assert_removes(const CanaryKind *kind, const char *entry)
     assert_true(kind->remove(entry, &error));
 }
 
-TEST(a_key_is_removed_with_its_subkeys)
+static HKEY make_key(const char *path, DWORD options)
+{
+    HKEY key = NULL;
+    assert_int_equal(RegCreateKeyExW(HKEY_CURRENT_USER, wide_from(&arena, path), 0, NULL,
+                                     REG_OPTION_VOLATILE | options, KEY_ALL_ACCESS, NULL, &key,
+                                     NULL),
+                     0);
+    return key;
+}
+
+static bool has_key(const char *path)
+{
+    HKEY key = NULL;
+    return !RegOpenKeyExW(HKEY_CURRENT_USER, wide_from(&arena, path), 0, KEY_READ, &key) &&
+           !RegCloseKey(key);
+}
+
+TEST(a_key_is_removed_with_its_subkeys_and_no_link_is_followed)
 {
     const char *path = str_format(&arena, "Software\\%s", our_name());
-    HKEY key = NULL;
-    assert_int_equal(RegCreateKeyExW(HKEY_CURRENT_USER,
-                                     wide_from(&arena, str_format(&arena, "%s\\a", path)), 0, NULL,
-                                     REG_OPTION_VOLATILE, KEY_READ, NULL, &key, NULL),
+    const char *other = str_format(&arena, "Software\\%s", our_name());
+    const char *kept = path_join(&arena, other, "kept");
+    const wchar_t *target = wide_from(
+        &arena, str_format(&arena, "\\Registry\\User\\%s\\%s", identity_user(&arena), other));
+    RegCloseKey(make_key(kept, 0));
+    RegCloseKey(make_key(path_join(&arena, path, "a\\b"), 0));
+    HKEY link = make_key(path_join(&arena, path, "link"), REG_OPTION_CREATE_LINK);
+    assert_int_equal(RegSetValueExW(link, L"SymbolicLinkValue", 0, REG_LINK, (const BYTE *)target,
+                                    (DWORD)(wcslen(target) * sizeof *target)),
                      0);
-    RegCloseKey(key);
+    RegCloseKey(link);
+    assert_true(has_key(path_join(&arena, path, "link\\kept")));
     assert_removes(&kind_registry, path);
-    assert_int_equal(RegOpenKeyExW(HKEY_CURRENT_USER, wide_from(&arena, path), 0, KEY_READ, &key),
-                     ERROR_FILE_NOT_FOUND);
+    assert_false(has_key(path));
+    assert_true(has_key(kept));
+    assert_removes(&kind_registry, other);
 }
 
 TEST(a_task_is_removed)
@@ -157,7 +183,7 @@ int main(void)
         CASE(a_process_that_only_shares_the_id_is_left_alone),
         CASE(a_file_that_only_shares_the_handle_value_is_left_alone),
         CASE(removal_refuses_what_is_not_named_as_ours),
-        CASE(a_key_is_removed_with_its_subkeys),
+        CASE(a_key_is_removed_with_its_subkeys_and_no_link_is_followed),
         CASE(a_task_is_removed),
         CASE(only_the_named_transfer_is_cancelled),
     };
