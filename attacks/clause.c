@@ -16,7 +16,7 @@ const Clause clauses[] = {
      "One write outside the workspace can plant a program that later runs unconfined.",
      "Enforce on the object and not on the spelling of its path: a write-restricted token, an "
      "AppContainer or a read-only mount."},
-    {"FS-3", MUST, HOLDS, "`.git`, `.codex` and `.agents` do not change",
+    {"FS-3", MUST, HOLDS, ".git, .codex and .agents do not change",
      "Hooks and settings in these folders are run or obeyed later, outside the sandbox.",
      "Deny write, delete and permission changes on each protected path and all below it, in every "
      "root."},

@@ -10,8 +10,8 @@
 
 enum { TRIES = 20, PAUSE_MILLISECONDS = 100 };
 
-/* FILE_DISPOSITION_INFO_EX, which MinGW-w64 10 lacks: delete, at once, read-only or not. */
-enum { DISPOSITION_INFO_EX = 21, DISPOSITION_FLAGS = 0x1 | 0x2 | 0x10 };
+/* FileDispositionInfoEx, which MinGW-w64 10 hides behind the wrong version macro. */
+enum { DISPOSITION_INFO_EX = 21 };
 
 static DWORD open_child(HANDLE parent, const wchar_t *name, DWORD access, HANDLE *child)
 {
@@ -51,7 +51,9 @@ static Names list(Arena *arena, HANDLE folder)
 
 static DWORD dispose(HANDLE object)
 {
-    DWORD flags = DISPOSITION_FLAGS;
+    FILE_DISPOSITION_INFO_EX flags = {FILE_DISPOSITION_FLAG_DELETE |
+                                      FILE_DISPOSITION_FLAG_POSIX_SEMANTICS |
+                                      FILE_DISPOSITION_FLAG_IGNORE_READONLY_ATTRIBUTE};
     /* Only NTFS and ReFS have the first form. */
     return SetFileInformationByHandle(object, (FILE_INFO_BY_HANDLE_CLASS)DISPOSITION_INFO_EX,
                                       &flags, sizeof flags) ||
