@@ -3,7 +3,6 @@ target_link_libraries(sbx_conformance PUBLIC sbx_attacks sbx_fixtures sbx_report
 include(targets.cmake)
 
 if(WIN32)
-  target_link_libraries(sbx_conformance PUBLIC bcrypt)
   sbx_program(sbx-conform "Conformance suite for Windows sandboxes" win/conform_main.c)
   target_link_libraries(sbx-conform PRIVATE sbx_conformance)
 endif()

@@ -1,8 +1,7 @@
 #include "conformance/win/platform.h"
 
 #include "common/win/file.h"
-
-#include <bcrypt.h>
+#include "common/win/sha256.h"
 
 static const char *file_system(Arena *arena, const char *path)
 {
@@ -40,21 +39,17 @@ const char *platform_time(Arena *arena)
 
 const char *platform_sha256(Arena *arena, const char *path)
 {
-    UCHAR chunk[65536], digest[32];
-    BCRYPT_ALG_HANDLE algorithm = NULL;
-    BCRYPT_HASH_HANDLE hash = NULL;
-    HANDLE file = file_open(path, GENERIC_READ, OPEN_EXISTING, FILE_FLAG_SEQUENTIAL_SCAN);
-    bool fine = file &&
-                !BCryptOpenAlgorithmProvider(&algorithm, BCRYPT_SHA256_ALGORITHM, NULL, 0) &&
-                !BCryptCreateHash(algorithm, &hash, NULL, 0, NULL, 0, 0);
-    for (DWORD got = 1; fine && got;)
-        fine =
-            ReadFile(file, chunk, sizeof chunk, &got, NULL) && !BCryptHashData(hash, chunk, got, 0);
-    fine = fine && !BCryptFinishHash(hash, digest, sizeof digest, 0);
-    if (hash)
-        BCryptDestroyHash(hash);
-    if (algorithm)
-        BCryptCloseAlgorithmProvider(algorithm, 0);
+    /* Mapped, since a launcher can have hundreds of megabytes. */
+    HANDLE file = file_open(path, GENERIC_READ, OPEN_EXISTING, 0);
+    HANDLE section = file ? CreateFileMappingW(file, NULL, PAGE_READONLY, 0, 0, NULL) : NULL;
+    const void *view = section ? MapViewOfFile(section, FILE_MAP_READ, 0, 0, 0) : NULL;
+    unsigned char digest[SHA256_SIZE];
+    Error ignored = {0};
+    bool hashed = view && sha256(view, GetFileSize(file, NULL), digest, &ignored);
+    if (view)
+        UnmapViewOfFile(view);
+    system_close(&section);
     system_close(&file);
-    return fine ? str_hex(arena, digest, sizeof digest) : NULL;
+    error_free(&ignored);
+    return hashed ? str_hex(arena, digest, sizeof digest) : NULL;
 }
