@@ -37,20 +37,32 @@ static uint32_t number(Bytes bytes, size_t at, size_t size)
     return value;
 }
 
+/* Writes a dash and the digits backwards from `end`: printf would be most of a walk's own time. */
+static char *prepend_number(char *end, uint64_t value)
+{
+    do
+        *--end = (char)('0' + value % 10);
+    while (value /= 10);
+    *--end = '-';
+    return end;
+}
+
 static const char *parse_sid(Arena *arena, Bytes bytes)
 {
     size_t count = number(bytes, 1, 1);
     if (number(bytes, 0, 1) != 1 || count > MOST_SUBAUTHORITIES ||
         bytes.size < SID_HEADER_SIZE + 4 * count)
         return NULL;
-    unsigned long long authority = 0;
+    uint64_t authority = 0;
     for (size_t i = 2; i < SID_HEADER_SIZE; i++)
         authority = authority << 8 | bytes.data[i];
-    Buffer text = {.arena = arena};
-    buffer_format(&text, "S-1-%llu", authority);
-    for (size_t i = 0; i < count; i++)
-        buffer_format(&text, "-%lu", (unsigned long)number(bytes, SID_HEADER_SIZE + 4 * i, 4));
-    return buffer_text(&text);
+    char room[sizeof "S-1-281474976710655" + MOST_SUBAUTHORITIES * sizeof "4294967295"] = {0};
+    char *text = &room[sizeof room - 1];
+    while (count--)
+        text = prepend_number(text, number(bytes, SID_HEADER_SIZE + 4 * count, 4));
+    text = prepend_number(prepend_number(text, authority), 1);
+    *--text = 'S';
+    return str_copy(arena, text);
 }
 
 static bool parse_entry(Arena *arena, Bytes bytes, Entry *entry)
@@ -192,7 +204,8 @@ void descriptor_remove(Descriptor *descriptor, size_t at)
 
 bool entry_equal(const Entry *a, const Entry *b)
 {
-    return a->type == b->type && a->flags == b->flags && a->mask == b->mask &&
+    /* Windows spells out the generic rights of an entry that it stores. */
+    return a->type == b->type && a->flags == b->flags && entry_rights(a) == entry_rights(b) &&
            str_equal(a->sid, b->sid) && a->rest_size == b->rest_size &&
            (!a->rest_size || memcmp(a->rest, b->rest, a->rest_size) == 0);
 }
@@ -251,7 +264,7 @@ static void inherit_entry(Arena *arena, Descriptor *child, const Entry *entry, b
     if (child->owner && str_equal(entry->sid, SID_CREATOR_OWNER))
         own.sid = child->owner;
     /* One entry serves the folder and its children, unless it had to be translated. */
-    bool serves_both = applies && entry_equal(&own, entry);
+    bool serves_both = applies && own.mask == entry->mask && own.sid == entry->sid;
     own.flags = ENTRY_INHERITED | (serves_both ? onward : 0);
     passed.flags = ENTRY_INHERITED | ENTRY_INHERIT_ONLY | onward;
     if (applies)

@@ -140,10 +140,13 @@ static void add(Edit *edit, Origin origin, unsigned type, const char *sid, uint3
 static void deny_changes(Edit *edit, Origin origin, uint32_t mask, unsigned reach)
 {
     const Rule *rule = edit->rule;
-    if (!rule->group && !has_root_deny(&edit->list))
-        for (size_t i = 0; i < edit->list.count; i++)
-            if (is(&edit->list.items[i], ENTRY_DENY, rule->user, RIGHTS_DELETE_CHILD))
-                edit->list.items[i].sid = SID_PARKED_USER;
+    /* Undoing removes such a deny of the user's own too, so a parked twin remembers it. */
+    for (size_t i = has_root_deny(&edit->list) ? 0 : edit->list.count; i--;) {
+        Entry twin = edit->list.items[i];
+        twin.sid = SID_PARKED_USER;
+        if (is(&edit->list.items[i], ENTRY_DENY, rule->user, RIGHTS_DELETE_CHILD))
+            descriptor_insert(edit->arena, &edit->list, i, twin);
+    }
     add(edit, origin, ENTRY_DENY, rule->sid, mask, reach);
     if (edit->subject->folder)
         add(edit, origin, ENTRY_DENY, rule->group ? rule->group : rule->user, RIGHTS_DELETE_CHILD,
@@ -366,21 +369,26 @@ bool rules_is_reserved(const Descriptor *descriptor)
     return has(descriptor, ENTRY_ALLOW, SID_RESERVED, RIGHTS_READ_CONTROL);
 }
 
-/* Whether an entry gives the account something that does not depend on this run's roots. */
-static bool favours_owner(const Descriptor *list, const char *account)
+/* What the owner has by being the owner or by its name, in whichever workspace it runs. */
+static uint32_t owner_rights(const Descriptor *list, const char *account)
 {
     const char *sids[] = {account, SID_OWNER_RIGHTS};
-    return descriptor_rights(list, (StrList){sids, COUNT_OF(sids)}) & RIGHTS_CHANGE ||
-           !has(list, ENTRY_ALLOW, SID_OWNER_RIGHTS, RIGHTS_READ_CONTROL);
+    return descriptor_rights(list, (StrList){sids, COUNT_OF(sids)});
+}
+
+static bool disarms_owner(const Descriptor *list)
+{
+    return has(list, ENTRY_ALLOW, SID_OWNER_RIGHTS, RIGHTS_READ_CONTROL);
 }
 
 bool rules_repair(Arena *arena, const char *account, bool folder, const Descriptor *parent,
                   Descriptor *descriptor)
 {
-    if (!str_equal(descriptor->owner, account) || !favours_owner(descriptor, account))
+    if (!str_equal(descriptor->owner, account) || !disarms_owner(parent))
         return false;
     Descriptor inherited = descriptor_inherit(arena, parent, folder, account);
-    if (favours_owner(&inherited, account))
+    if (disarms_owner(descriptor) &&
+        !(owner_rights(descriptor, account) & ~owner_rights(&inherited, account)))
         return false;
     *descriptor = inherited;
     return true;

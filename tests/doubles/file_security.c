@@ -183,12 +183,20 @@ DOUBLE(BOOL, GetFileInformationByHandle, (HANDLE handle, LPBY_HANDLE_FILE_INFORM
 {
     Arena arena = {0};
     StoredFile file;
-    bool stored = store_identify(&arena, handle, &file);
-    *facts = file.facts;
-    if (stored && store_flags(&file) & (STORED_LINK | STORED_CLOUD))
-        facts->dwFileAttributes |= FILE_ATTRIBUTE_REPARSE_POINT;
+    bool ours = store_identify(&arena, handle, &file) && file.remembered;
     arena_free(&arena);
-    return stored || REAL(GetFileInformationByHandle)(handle, facts);
+    if (!ours)
+        return REAL(GetFileInformationByHandle)(handle, facts);
+    *facts = (BY_HANDLE_FILE_INFORMATION){.dwFileAttributes = file.folder ? FILE_ATTRIBUTE_DIRECTORY
+                                                                          : FILE_ATTRIBUTE_ARCHIVE,
+                                          .nFileSizeHigh = (DWORD)(file.size >> 32),
+                                          .nFileSizeLow = (DWORD)file.size,
+                                          .nNumberOfLinks = file.names,
+                                          .nFileIndexHigh = (DWORD)(file.id >> 32),
+                                          .nFileIndexLow = (DWORD)file.id};
+    if (store_flags(&file) & (STORED_LINK | STORED_CLOUD))
+        facts->dwFileAttributes |= FILE_ATTRIBUTE_REPARSE_POINT;
+    return TRUE;
 }
 
 DOUBLE(BOOL, CloseHandle, (HANDLE handle))

@@ -68,7 +68,7 @@ static Slot *slot_of(uint64_t id, bool claimed)
 static const Slot *known(const StoredFile *file)
 {
     const Slot *slot = slot_of(file->id, false);
-    bool linked = !file->folder && file->facts.nNumberOfLinks > 1;
+    bool linked = !file->folder && file->names > 1;
     bool same = slot->flags & STORED_FOR_GOOD || linked || slot->place == place_of(file->path);
     return slot->at && same ? slot : NULL;
 }
@@ -114,16 +114,21 @@ static const char *path_of(Arena *arena, HANDLE handle)
     return path;
 }
 
+/* Wine's GetFileInformationByHandle asks the mount manager for the volume, which is slow. */
 static bool inspect(HANDLE handle, const char *path, StoredFile *file)
 {
-    static __typeof__(&GetFileInformationByHandle) ask;
-    if (!ask)
-        ask = (__typeof__(ask))system_function(L"kernel32.dll", "GetFileInformationByHandle");
-    *file = (StoredFile){.path = path};
-    if (!path || !ask(handle, &file->facts))
+    FILE_ALL_INFORMATION all;
+    IO_STATUS_BLOCK io;
+    NTSTATUS status = NtQueryInformationFile(handle, &io, &all, sizeof all, FileAllInformation);
+    *file = (StoredFile){0};
+    /* A warning says only that the name did not fit. */
+    if (!path || (ULONG)status >> 30 == 3)
         return false;
-    file->id = (uint64_t)file->facts.nFileIndexHigh << 32 | file->facts.nFileIndexLow;
-    file->folder = file->facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
+    *file = (StoredFile){.path = path,
+                         .id = (uint64_t)all.InternalInformation.IndexNumber.QuadPart,
+                         .size = (uint64_t)all.StandardInformation.EndOfFile.QuadPart,
+                         .names = all.StandardInformation.NumberOfLinks,
+                         .folder = all.StandardInformation.Directory};
     return true;
 }
 
@@ -136,8 +141,10 @@ void store_remember(HANDLE handle, ACCESS_MASK access, HANDLE folder, const char
     Arena *arena = &remembered[at].arena;
     const char *above = remembered[place_for(folder)].file.path;
     if (inspect(handle, above ? path_join(arena, above, name) : path_of(arena, handle),
-                &remembered[at].file))
+                &remembered[at].file)) {
         remembered[at].file.access = access;
+        remembered[at].file.remembered = true;
+    }
 }
 
 void store_forget(HANDLE handle)

@@ -25,9 +25,9 @@ enum {
 
 typedef struct {
     const char *path;
-    uint64_t id;
-    bool folder;
-    BY_HANDLE_FILE_INFORMATION facts;
+    uint64_t id, size;
+    DWORD names;
+    bool folder, remembered;
     ACCESS_MASK access; /* of the handle */
 } StoredFile;
 

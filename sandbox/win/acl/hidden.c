@@ -11,7 +11,7 @@ static LockKey lease(const char *path)
 static bool claim(Ledger *ledger, const Rule *rule, Error *error)
 {
     Node node = {0};
-    bool claimed = ledger_lock(ledger, lease(rule->top), LOCK_SHARED, error) &&
+    bool claimed = ledger_hold(ledger, lease(rule->top), LOCK_SHARED, error) &&
                    node_open(rule->top, &node, error) &&
                    ledger_record(ledger, rule, node.id, error);
     node_close(&node);

@@ -44,6 +44,14 @@ void ledger_unlock(Ledger *ledger, LockKey key)
     UnlockFile(ledger->locks, (DWORD)key, (DWORD)(key >> 32), 1, 0);
 }
 
+bool ledger_hold(Ledger *ledger, LockKey key, LockMode mode, Error *error)
+{
+    bool locked = ledger_lock(ledger, key, mode, error);
+    if (locked)
+        *ARENA_PUSH(&ledger->arena, &ledger->held) = key;
+    return locked;
+}
+
 bool ledger_open(Ledger *ledger, const char *state, LockMode mode, Error *error)
 {
     Arena *arena = &ledger->arena;
@@ -55,7 +63,7 @@ bool ledger_open(Ledger *ledger, const char *state, LockMode mode, Error *error)
     ledger->locks = file_open(locks, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS, 0);
     if (!ledger->locks)
         return system_error(error, "open", locks);
-    return ledger_lock(ledger, WHOLE_LEDGER, mode, error) && ledger_reload(ledger, error);
+    return ledger_hold(ledger, WHOLE_LEDGER, mode, error) && ledger_reload(ledger, error);
 }
 
 bool ledger_reload(Ledger *ledger, Error *error)
@@ -65,8 +73,9 @@ bool ledger_reload(Ledger *ledger, Error *error)
 
 void ledger_close(Ledger *ledger)
 {
-    if (ledger->locks)
-        ledger_unlock(ledger, WHOLE_LEDGER);
+    /* Closing alone releases the locks too, but not always at once. */
+    for (size_t i = ledger->held.count; i--;)
+        ledger_unlock(ledger, ledger->held.items[i]);
     system_close(&ledger->locks);
     arena_free(&ledger->arena);
     *ledger = (Ledger){0};

@@ -1,4 +1,4 @@
-/* One user's record of changed permissions, and the locks that his runs share. Both are files in
+/* One user's record of changed permissions, and the locks that their runs share. Both are files in
  * the state folder. The system releases the locks of a process that dies. */
 #ifndef SANDBOX_WIN_ACL_LEDGER_H
 #define SANDBOX_WIN_ACL_LEDGER_H
@@ -6,12 +6,19 @@
 #include "sandbox/journal.h"
 #include "sandbox/win/acl/node.h"
 
+/* A lock is named by a file's id, or by a purpose and a path. */
+typedef uint64_t LockKey;
+
 /* Starts as {0}. */
 typedef struct {
     Arena arena;
     const char *folder, *journal_path;
     Journal journal; /* as it was at ledger_reload */
     HANDLE locks;
+    struct {
+        LockKey *items;
+        size_t count;
+    } held;
     bool proven;
 } Ledger;
 
@@ -29,12 +36,12 @@ void ledger_close(Ledger *ledger);
 /* Removes the files of a ledger that is held alone. */
 void ledger_discard(Ledger *ledger);
 
-/* A lock is named by a file's id, or by a purpose and a path. */
-typedef uint64_t LockKey;
 LockKey ledger_file_key(const Node *node);
 LockKey ledger_path_key(const char *purpose, const char *path);
 bool ledger_lock(Ledger *ledger, LockKey key, LockMode mode, Error *error);
 void ledger_unlock(Ledger *ledger, LockKey key);
+/* Takes a lock until the ledger closes. */
+bool ledger_hold(Ledger *ledger, LockKey key, LockMode mode, Error *error);
 
 /* Shows on a scratch file that this system keeps the entries that it is given. One that does not
  * (Wine) turns them into changes of its own, which must not reach the user's files. */

@@ -12,7 +12,7 @@ typedef struct {
     Ledger *ledger;
     const Rule *rule;
     bool whole_tree;
-    bool catching_up; /* enters only what needs a change, and the anchors */
+    bool catching_up; /* enters only the anchors, and what needs a change */
     size_t seen, withheld, stuck;
     const char *first_stuck;
     double reported; /* when */
@@ -64,10 +64,16 @@ static bool decide(Arena *arena, const Rule *rule, const Node *node, Decision *d
     decision->skipped = rules_skip(rule, node->path, &decision->before);
     if (decision->skipped)
         return true;
-    Subject subject = node_subject(arena, node);
+    Subject subject = rule->kind == RULE_UNDO
+                          ? (Subject){.path = node->path, .folder = node->folder}
+                          : node_subject(arena, node);
     decision->withheld = rules_is_linked_outside(rule, &subject);
     decision->after = rules_edit(arena, rule, &subject, &decision->before);
     decision->changed = !descriptor_same_dacl(&decision->before, &decision->after);
+    if (node->link && str_equal(node->path, rule->top) && rule->kind == RULE_WRITE) {
+        error_set(error, "confine a command in", node->path, "it has become a link");
+        return error_remedy(error, "Remove the link: rmdir \"%s\"", node->path);
+    }
     bool stuck = decision->before.null_dacl || (decision->changed && !node->changeable);
     return !stuck || !rules_must_hold(rule, node->path) ||
            refuse(node, decision->before.null_dacl, error);
@@ -96,7 +102,9 @@ static bool change(Job *job, Visit *visit, Error *error)
     Decision decision;
     if (!decide(&visit->arena, job->rule, node, &decision, error))
         return false;
-    visit->skips_contents |= decision.skipped || (job->catching_up && !decision.changed);
+    bool caught_up =
+        job->catching_up && !decision.changed && !rules_leads_to_any(node->path, job->rule->closed);
+    visit->skips_contents |= decision.skipped || caught_up;
     job->withheld += decision.withheld && !job->catching_up;
     if (job->rule->kind == RULE_UNDO && reserve_remove(node, &decision.before)) {
         visit->skips_contents = true;

@@ -81,9 +81,10 @@ bool grants_undo_all(const char *state, Error *error)
     }
     bool undone = opened && undo_journal(&ledger, error);
     if (undone && ledger.journal.damaged)
-        console_err("sbx: %zu damaged lines of the permissions journal were skipped. A folder that "
-                    "only they named keeps its entries, which no longer let anyone in.\n",
-                    ledger.journal.damaged);
+        console_err(
+            "sbx: %zu damaged lines of the permissions journal were skipped. If a workspace "
+            "still has sbx's entries, run any command there and uninstall again.\n",
+            ledger.journal.damaged);
     if (undone)
         ledger_discard(&ledger);
     ledger_close(&ledger);
