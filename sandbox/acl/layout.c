@@ -132,12 +132,18 @@ static void add_with_way(Arena *arena, StrList *points, const char *path, const 
     strlist_add(arena, points, path);
 }
 
-StrList layout_checkpoints(Arena *arena, const Rule *rule)
+StrList layout_checkpoints(Arena *arena, const Plan *plan, const Rule *rule)
 {
     StrList points = {0};
     strlist_add(arena, &points, rule->top);
     for (size_t i = 0; rule->kind == RULE_WRITE && i < rule->closed.count; i++)
         add_with_way(arena, &points, rule->closed.items[i], rule->top);
+    /* Hooks that were moved into `.git` have brought their own permissions with them. */
+    for (size_t i = 0; i < plan->protected_paths.count; i++) {
+        const char *path = plan->protected_paths.items[i].path;
+        if (rules_within_any(path, rule->closed) && !strlist_has(points, path))
+            strlist_add(arena, &points, path);
+    }
     return points;
 }
 

@@ -26,7 +26,7 @@ Layout layout_plan(Arena *arena, const Plan *plan, const char *user, const char 
 /* The rule's top, and for a root each folder on the way to a protected path and those paths: if the
  * rule has nothing to change at these, it holds in the whole tree. A folder precedes its contents.
  */
-StrList layout_checkpoints(Arena *arena, const Rule *rule);
+StrList layout_checkpoints(Arena *arena, const Plan *plan, const Rule *rule);
 
 /* What a read grant leaves out of a profile: credential stores, and the shared temp folder. */
 StrList layout_profile_secrets(Arena *arena, const char *profile);

@@ -61,6 +61,13 @@ def test_a_replaced_git_folder_is_protected_without_another_walk(machine, driver
     assert win(work / "src") not in {detail for _, detail in machine.calls()}
 
 
+def test_hooks_that_are_moved_into_git_are_protected(machine, driver, work):
+    driver.run(Policy(work))
+    shutil.rmtree(work / ".git/hooks")
+    (work / "src").rename(work / ".git/hooks")
+    assert not driver.run(Policy(work)).may_change(machine.get(work / ".git/hooks/main.c"))
+
+
 def test_a_moved_workspace_is_closed_to_its_successor_and_restored(machine, driver, work):
     before = list(machine.snapshot(work).values())
     driver.run(Policy(work))

@@ -87,10 +87,19 @@ static const PlanProtected *protected_at(const Plan *plan, const Rule *rule, con
     return NULL;
 }
 
+/* An ancestor closes nothing, and a name inside a closed folder need not exist. */
+static bool can_do_without(const Rule *rule, const char *path, const Error *error)
+{
+    if (rule->kind == RULE_PASS)
+        return node_is_refused(error);
+    return node_is_gone(error) && rules_within_any(path, rule->closed) &&
+           !strlist_has(rule->closed, path);
+}
+
 static bool apply_rule(struct GrantsHold *hold, const Plan *plan, const Rule *rule, Error *error)
 {
     Ledger *ledger = &hold->ledger;
-    StrList points = layout_checkpoints(&ledger->arena, rule);
+    StrList points = layout_checkpoints(&ledger->arena, plan, rule);
     /* This run made its temp folder while another may have been walking the one above. */
     if (rule->kind == RULE_WRITE && plan->temp && path_is_within(plan->temp, rule->top))
         strlist_add(&ledger->arena, &points, plan->temp);
@@ -99,16 +108,16 @@ static bool apply_rule(struct GrantsHold *hold, const Plan *plan, const Rule *ru
         if (name && !reserve_name(ledger, rule, name,
                                   ARENA_PUSH(&ledger->arena, &hold->reservations), error))
             return false;
-        /* Closing nothing, an ancestor is worth no refusal. */
-        if (!settle_path(ledger, rule, points.items[i], error))
-            return rule->kind == RULE_PASS && node_is_refused(error);
+        if (!settle_path(ledger, rule, points.items[i], error) &&
+            !can_do_without(rule, points.items[i], error))
+            return false;
     }
     return true;
 }
 
 bool grants_apply(Arena *arena, const Plan *plan, Grantees who, Grants *grants, Error *error)
 {
-    Layout layout;
+    Layout layout = {0};
     *grants = (Grants){0};
     if (!prepare(arena, plan, who, false, &layout, error))
         return false;
@@ -160,7 +169,7 @@ static bool describe_point(Arena *arena, const Rule *rule, const char *path, Str
                            Error *error)
 {
     Node node = {0};
-    Standing standing = {.pending = true};
+    Standing standing = {.pending = str_equal(path, rule->top)};
     bool opened = node_open(path, &node, error);
     bool gone = !opened && node_is_gone(error);
     bool read = opened ? settle_check(rule, &node, &standing, error) : gone;
@@ -170,17 +179,17 @@ static bool describe_point(Arena *arena, const Rule *rule, const char *path, Str
                     str_format(arena, "Reserve the name %s while the command runs.", path));
     else if (read && standing.pending)
         strlist_add(arena, changes, sentence(arena, rule, path));
-    return read || (rule->kind == RULE_PASS && node_is_refused(error));
+    return read || can_do_without(rule, path, error);
 }
 
 bool grants_describe(Arena *arena, const Plan *plan, Grantees who, StrList *changes, Error *error)
 {
-    Layout layout;
+    Layout layout = {0};
     if (!prepare(arena, plan, who, true, &layout, error))
         return false;
     for (size_t i = 0; i < layout.count; i++) {
         const Rule *rule = &layout.items[i].rule;
-        StrList points = layout_checkpoints(arena, rule);
+        StrList points = layout_checkpoints(arena, plan, rule);
         for (size_t j = 0; j < points.count; j++)
             if (!describe_point(arena, rule, points.items[j], changes, error))
                 return false;

@@ -241,7 +241,7 @@ static bool none_missing(const char *path, const Descriptor *these, const Descri
 bool node_verify(const Node *node, const Descriptor *expected, Error *error)
 {
     Arena scratch = {0};
-    Descriptor found;
+    Descriptor found = {0};
     bool kept = node_read(&scratch, node, &found, error) &&
                 none_missing(node->path, expected, &found, "did not keep", error) &&
                 none_missing(node->path, &found, expected, "did not remove", error) &&

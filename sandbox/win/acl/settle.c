@@ -126,10 +126,12 @@ static bool change_locked(Job *job, Visit *visit, Error *error)
     return changed;
 }
 
-/* Most folders are changed before their contents, so that a file made meanwhile inherits. */
+/* Most folders are changed before their contents, so that a file made meanwhile inherits. Where
+ * a walk starts counts as the top. */
 static bool goes_last(const Job *job, const Visit *visit)
 {
-    return job->whole_tree && visit->node->folder && rules_is_anchor(job->rule, visit->node->path);
+    const char *as = visit->parent ? visit->node->path : job->rule->top;
+    return job->whole_tree && visit->node->folder && rules_is_anchor(job->rule, as);
 }
 
 static bool enter(void *context, Visit *visit, Error *error)
@@ -162,7 +164,7 @@ static bool run_job(Job *job, const Node *start, Error *error)
     bool done = walk_tree(start, &visitor, error);
     /* What was made in an anchor after it was listed, and before it was changed, was missed. */
     job->catching_up = true;
-    if (done && job->whole_tree && rules_is_anchor(job->rule, start->path))
+    if (done && job->whole_tree && rules_is_anchor(job->rule, job->rule->top))
         done = walk_tree(start, &visitor, error);
     if (job->reporting)
         report(job, true);
