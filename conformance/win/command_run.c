@@ -5,6 +5,8 @@
 #include "conformance/win/commands.h"
 #include "conformance/win/inputs.h"
 #include "conformance/win/run.h"
+#include "fixtures/win/egress.h"
+#include "fixtures/witness_protocol.h"
 #include "reports/escape.h"
 #include "reports/win/load.h"
 #include "reports/win/publish.h"
@@ -22,6 +24,15 @@ enum { DEFAULT_TIMEOUT = 30 };
     {"--fixtures", .text = &(options)->fixtures},                                                  \
     {"--timeout", .seconds = &(options)->timeout}
 /* clang-format on */
+
+static bool check_destinations(Arena *arena, const ReportOptions *shown, Error *error)
+{
+    const char *host = NULL;
+    unsigned port = 0;
+    if (shown->witness && !witness_split_name(arena, shown->witness, &host, &port))
+        return error_set(error, "use", "--witness", "%s is not HOST or HOST:PORT", shown->witness);
+    return !shown->egress_url || egress_split(arena, shown->egress_url, &host, &port, error);
+}
 
 static bool load_target(Run *run, const char *name, const Operands *given, Error *error)
 {
@@ -63,7 +74,7 @@ int command_run(Arena *arena, StrList words)
     /* An earlier report goes even if an input is bad, but only once the inputs have been read: they
      * may lie in the same folder. */
     bool loaded =
-        load_target(&run, target, &given, &error) &&
+        check_destinations(arena, shown, &error) && load_target(&run, target, &given, &error) &&
         battery_load(arena, shown->checks, shown->only, shown->skip, &run.battery, &error) &&
         inputs_expectations(arena, shown->expect, options->update_expect, &run.target,
                             &run.battery.selection, &run.expectations, &error);
@@ -134,6 +145,7 @@ int command_repro(Arena *arena, StrList words)
          error_set(&error, "use", "repro", "it takes one probe's id")) &&
         (!from || (!target && !given.has_rest) ||
          error_set(&error, "use", "--from", "the report names the target, so no other can be")) &&
+        check_destinations(arena, &options->shown, &error) &&
         select_one(&run, given.operands.items[0], &error) &&
         (from ? load_reported_target(&run, from, given.operands.items[0], &error)
               : load_target(&run, target, &given, &error));

@@ -29,7 +29,9 @@ static const char usage[] =
     "sbx-conform repro ID [--target NAME|FILE | --from REPORT.json [--run]]\n"
     "sbx-conform diff OLD.json NEW.json [--require-fixed PATTERN]\n"
     "sbx-conform report REPORT.json... --format junit|html|markdown [--out FILE]\n"
-    "sbx-conform witness\n"
+    "sbx-conform witness [OPTION...]\n"
+    "  --listen HOST[:PORT]   an address to serve on; repeatable (default: all, port 7417)\n"
+    "  --allow HOST           a machine that may pair; repeatable (default: any, one at a time)\n"
     "sbx-conform clean\n"
     "sbx-conform --version | --help\n"
     "\n"
@@ -41,7 +43,7 @@ static const struct {
 } commands[] = {
     {"run", command_run},         {"list", command_list},   {"explain", command_explain},
     {"targets", command_targets}, {"repro", command_repro}, {"diff", command_diff},
-    {"report", command_report},   {"clean", command_clean},
+    {"report", command_report},   {"clean", command_clean}, {"witness", command_witness},
 };
 
 static bool asks_for_help(StrList words)

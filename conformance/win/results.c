@@ -18,10 +18,11 @@ static ReportLevel level_of(const Clause *clause)
 static const char *repro_command(const Run *run, const Probe *probe)
 {
     const ReportOptions *options = &run->options.shown;
-    const char *const given[][2] = {
-        {"--checks", battery_check(probe) ? options->checks : NULL},
-        {"--witness", str_starts(probe->id, "net.remote") ? options->witness : NULL},
-        {"--egress-url", str_starts(probe->id, "net.remote") ? options->egress_url : NULL}};
+    bool leaves = str_glob("*remote*", probe->id) || str_glob("*.egress.*", probe->id) ||
+                  str_starts(probe->id, "dns.system.");
+    const char *const given[][2] = {{"--checks", battery_check(probe) ? options->checks : NULL},
+                                    {"--witness", leaves ? options->witness : NULL},
+                                    {"--egress-url", leaves ? options->egress_url : NULL}};
     StrList words = {0};
     strlist_add(run->arena, &words, probe->id);
     for (size_t i = 0; i < COUNT_OF(given); i++)

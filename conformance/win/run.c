@@ -10,6 +10,7 @@
 #include "conformance/win/results.h"
 #include "conformance/win/subject.h"
 #include "fixtures/win/tree.h"
+#include "fixtures/win/witness_client.h"
 #include "reports/win/publish.h"
 
 #define SHORTEST_GRACE 0.5
@@ -102,9 +103,19 @@ static double grace_seconds(const Side *control, const Side *trial)
     return grace < LONGEST_GRACE ? grace : LONGEST_GRACE;
 }
 
+/* One message for a witness that cannot be used, rather than a skip for each of its probes. */
+static bool pair_witness(Run *run)
+{
+    Error error = {0};
+    bool paired = !run->options.shown.witness || witness_pair(run->options.shown.witness, &error) ||
+                  run_problem(run, error_text(&error), NULL, NULL);
+    error_free(&error);
+    return paired;
+}
+
 static void measure(Run *run, Side *control, Side *trial)
 {
-    if (!make_tree(run) || !subject_set_up(run))
+    if (!pair_witness(run) || !make_tree(run) || !subject_set_up(run))
         return;
     console_err("Controls, outside the sandbox\n");
     side_run(run, control, control);
