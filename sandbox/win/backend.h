@@ -22,13 +22,14 @@ typedef struct {
      * do. Changes nothing. */
     bool (*describe)(Arena *arena, const Plan *plan, StrList *changes, Error *error);
 
-    /* These print their own progress. On failure sbx prints the error and exits 125. */
-    bool (*setup)(Error *error);
+    /* These print their own progress. On failure sbx prints the error and exits 125. `state` is
+     * `Plan.state`. */
+    bool (*setup)(const char *state, Error *error);
     /* `plan` is the current folder's, ready to run, with the command `cmd /d /c exit 0`. Prints
      * each check, and each fault with its remedy. Fails if there is a fault. */
     bool (*doctor)(const Plan *plan, Error *error);
     /* Afterwards sbx removes the caches and temp folders in `Plan.state`. */
-    bool (*uninstall)(Error *error);
+    bool (*uninstall)(const char *state, Error *error);
 } Backend;
 
 /* Never NULL. A function that is NULL in it is refused with 125. */
