@@ -5,12 +5,12 @@
 #define SANDBOX_WIN_WINE_KEEPER_H
 
 #include "sandbox/win/wine/inside.h"
-#include "sandbox/win/wine/reserve.h"
+#include "sandbox/win/wine/placeholder.h"
 
 typedef struct {
     StrList arguments, env; /* bubblewrap's */
     int fds[INSIDE_FD_COUNT];
-    Reservations reserved;
+    Placeholders reserved;
     const char *temp; /* an empty folder to remove at the end */
 } KeeperSpec;
 
@@ -18,7 +18,7 @@ typedef struct {
     int process, lifeline;
 } Keeper;
 
-/* On success the reservations are the keeper's. The caller closes its own copies of `fds`. */
+/* On success the placeholders are the keeper's. The caller closes its own copies of `fds`. */
 bool keeper_start(Arena *arena, const KeeperSpec *spec, Keeper *keeper, Error *error);
 
 /* Returns when the jail has no process left. */

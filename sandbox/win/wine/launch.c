@@ -64,7 +64,7 @@ static bool start(Arena *arena, const Plan *plan, Keeper *keeper, Error *error)
         make_fds(spec.fds, inside_request(arena, plan, mounts, relay_outputs_are_one()), error) &&
         keeper_start(arena, &spec, keeper, error);
     if (!started)
-        reserve_release(spec.reserved);
+        placeholder_release(spec.reserved);
     for (int i = 0; i < INSIDE_FD_COUNT; i++)
         linux_close(&spec.fds[i]);
     return started;

@@ -47,7 +47,7 @@ static const char *want_windows_path(Layout *l, const char *path, MountKind kind
 
 static bool want_reserved(Layout *l, const char *path, const char *filler)
 {
-    if (!reserve_name(l->arena, &l->spec->reserved, path, filler, l->error))
+    if (!placeholder_hold(l->arena, &l->spec->reserved, path, filler, l->error))
         return false;
     want(l, path, MOUNT_READ_ONLY);
     return true;

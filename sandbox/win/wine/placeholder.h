@@ -1,8 +1,8 @@
 /* A mount needs something to cover, so an absent protected name gets a placeholder for the run.
  * Removing it would take the mount from any other run, so each holds a shared lock on it and only
  * the last removes it. The sticky bit tells a placeholder from what a user made. */
-#ifndef SANDBOX_WIN_WINE_RESERVE_H
-#define SANDBOX_WIN_WINE_RESERVE_H
+#ifndef SANDBOX_WIN_WINE_PLACEHOLDER_H
+#define SANDBOX_WIN_WINE_PLACEHOLDER_H
 
 #include "common/error.h"
 
@@ -10,19 +10,19 @@ typedef struct {
     const char *path;
     int fd;      /* holds the lock */
     size_t size; /* of a file's filler */
-} Reservation;
+} Placeholder;
 
 typedef struct {
-    Reservation *items;
+    Placeholder *items;
     size_t count;
-} Reservations;
+} Placeholders;
 
 /* Makes sure that the Linux path exists until its release: as a file that holds `filler`, or as a
  * folder if that is NULL. */
-bool reserve_name(Arena *arena, Reservations *held, const char *path, const char *filler,
-                  Error *error);
+bool placeholder_hold(Arena *arena, Placeholders *held, const char *path, const char *filler,
+                      Error *error);
 
 /* Keeps a placeholder that someone has filled since. A forked process may call it. */
-void reserve_release(Reservations held);
+void placeholder_release(Placeholders held);
 
 #endif

@@ -1,4 +1,4 @@
-#include "sandbox/win/wine/reserve.h"
+#include "sandbox/win/wine/placeholder.h"
 
 #include "sandbox/win/wine/linux.h"
 
@@ -26,8 +26,8 @@ static bool still_named(int fd, const char *path, LinuxStat *named)
            linux_same_file(&open, named);
 }
 
-bool reserve_name(Arena *arena, Reservations *held, const char *path, const char *filler,
-                  Error *error)
+bool placeholder_hold(Arena *arena, Placeholders *held, const char *path, const char *filler,
+                      Error *error)
 {
     /* Each try can meet another run that is just removing its placeholder. */
     for (int tries = 0; tries < MOST_TRIES; tries++, Sleep(PAUSE_MS)) {
@@ -44,7 +44,7 @@ bool reserve_name(Arena *arena, Reservations *held, const char *path, const char
         if (fd >= 0 && !LINUX(NR_FLOCK, fd, LINUX_LOCK_SH | LINUX_LOCK_NB) &&
             still_named(fd, path, &stat)) {
             if (!made || stat.mode & LINUX_S_ISVTX)
-                *ARENA_PUSH(arena, held) = (Reservation){path, fd, filler ? strlen(filler) : 0};
+                *ARENA_PUSH(arena, held) = (Placeholder){path, fd, filler ? strlen(filler) : 0};
             else
                 linux_close(&fd);
             return true;
@@ -54,9 +54,9 @@ bool reserve_name(Arena *arena, Reservations *held, const char *path, const char
     return error_set(error, "reserve the protected name", path, "another process keeps it locked");
 }
 
-void reserve_release(Reservations held)
+void placeholder_release(Placeholders held)
 {
-    for (Reservation *each = held.items; each < held.items + held.count; each++) {
+    for (Placeholder *each = held.items; each < held.items + held.count; each++) {
         LinuxStat stat;
         if (!LINUX(NR_FLOCK, each->fd, LINUX_LOCK_EX | LINUX_LOCK_NB) &&
             still_named(each->fd, each->path, &stat) &&
