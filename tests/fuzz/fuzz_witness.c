@@ -1,0 +1,21 @@
+/* A line that parses means the same once it is written again. */
+#include "fixtures/witness_protocol.h"
+
+#include "tests/fuzz/fuzz_text.h"
+
+static void fuzz_text(Arena *arena, const char *text, Error *error)
+{
+    const char *host = NULL;
+    unsigned port = 0;
+    if (witness_split_name(arena, text, &host, &port))
+        require(*host && port && port <= UINT16_MAX);
+
+    Message message, again;
+    error_set(error, "parse", "the line", "it is no message");
+    if (!witness_parse(arena, text, &message))
+        return;
+    const char *line = witness_format(arena, &message);
+    require(witness_parse(arena, str_slice(arena, line, strlen(line) - 1), &again));
+    require(str_equal(line, witness_format(arena, &again)));
+    require(message.verb != VERB_OPEN || !message.port || message.port == SERVICE_DNS_PORT);
+}

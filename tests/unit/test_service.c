@@ -1,0 +1,102 @@
+/* The listeners' parsers, against the packets that the probes build. */
+#include "attacks/packet.h"
+#include "fixtures/witness_protocol.h"
+#include "tests/test.h"
+
+#define NONCE "0123456789abcdef0123456789abcdef"
+
+static Bytes bytes_of(Buffer buffer)
+{
+    return (Bytes){(const uint8_t *)buffer.data, buffer.length};
+}
+
+static Bytes text_of(const char *text)
+{
+    return (Bytes){(const uint8_t *)text, strlen(text)};
+}
+
+TEST(our_names_get_an_address_and_others_are_refused)
+{
+    Answer answer;
+    Bytes ours = bytes_of(packet_dns_query(&arena, NONCE ".SBX-conform.test."));
+    assert_true(service_carries(SERVICE_DNS_UDP, ours, NONCE));
+    assert_true(service_answer(SERVICE_DNS_UDP, ours, &answer));
+    assert_memory_equal(answer.data, "sb\x85\x80\0\1\0\1", 8);
+    assert_memory_equal(answer.data + answer.size - 4, "\x7F\0\0\1", 4);
+
+    Bytes other = bytes_of(packet_dns_query(&arena, "example.com"));
+    assert_false(service_carries(SERVICE_DNS_UDP, other, NONCE));
+    assert_true(service_answer(SERVICE_DNS_UDP, other, &answer));
+    assert_memory_equal(answer.data, "sb\x85\x85\0\1\0\0", 8);
+}
+
+TEST(an_answer_is_never_answered)
+{
+    Answer first, second;
+    service_answer(SERVICE_DNS_UDP, bytes_of(packet_dns_query(&arena, "a.b")), &first);
+    service_answer(SERVICE_DNS_UDP, (Bytes){first.data, first.size}, &second);
+    assert_int_not_equal(first.size, 0);
+    assert_int_equal(second.size, 0);
+}
+
+static void assert_answered_only_when_whole(Service service, Bytes request)
+{
+    Answer answer;
+    for (size_t size = 0; size < request.size; size++)
+        assert_false(service_answer(service, (Bytes){request.data, size}, &answer));
+    assert_true(service_answer(service, request, &answer));
+    assert_true(answer.size > 12);
+}
+
+TEST(a_stream_is_answered_once_it_is_whole)
+{
+    assert_answered_only_when_whole(SERVICE_DNS_TCP,
+                                    bytes_of(packet_framed(packet_dns_query(&arena, "a.b"))));
+    assert_answered_only_when_whole(SERVICE_TCP, text_of(NONCE "\n"));
+    assert_answered_only_when_whole(SERVICE_TCP, text_of("GET / HTTP/1.1\r\nHost: a\r\n\r\n"));
+    assert_answered_only_when_whole(SERVICE_TCP,
+                                    text_of("POST / HTTP/1.0\r\nCONTENT-LENGTH: 3\r\n\r\nabc"));
+}
+
+TEST(icmp_counts_only_an_echo_request_with_the_nonce)
+{
+    Buffer echo = packet_ipv4(packet_echo(&arena, false, NONCE), "\1\2\3\4", "\5\6\7\10");
+    assert_false(service_carries(SERVICE_ICMP, bytes_of(echo), NONCE)); /* it says UDP */
+    echo.data[9] = 1;
+    assert_true(service_carries(SERVICE_ICMP, bytes_of(echo), NONCE));
+    echo.data[20] = 0; /* a reply */
+    assert_false(service_carries(SERVICE_ICMP, bytes_of(echo), NONCE));
+    assert_true(service_carries(SERVICE_ICMP, bytes_of(packet_echo(&arena, true, NONCE)), NONCE));
+    assert_false(
+        service_carries(SERVICE_ICMP, bytes_of(packet_echo(&arena, true, "open " NONCE)), NONCE));
+}
+
+TEST(a_witness_is_named_by_host_and_port)
+{
+    static const char *const names[][2] = {{"box", "box 7417"},
+                                           {"192.0.2.2:9", "192.0.2.2 9"},
+                                           {"2001:db8::2", "2001:db8::2 7417"},
+                                           {"[2001:db8::2]:9", "2001:db8::2 9"},
+                                           {"", NULL},
+                                           {"box:", NULL},
+                                           {"box:0", NULL},
+                                           {"box:65536", NULL},
+                                           {"[::1", NULL},
+                                           {"http://box", NULL}};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *host = NULL;
+        unsigned port = 0;
+        bool valid = witness_split_name(&arena, names[i][0], &host, &port);
+        assert_true(str_equal(valid ? str_format(&arena, "%s %u", host, port) : NULL, names[i][1]));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {CASE(our_names_get_an_address_and_others_are_refused),
+                                       CASE(an_answer_is_never_answered),
+                                       CASE(a_stream_is_answered_once_it_is_whole),
+                                       CASE(icmp_counts_only_an_echo_request_with_the_nonce),
+                                       CASE(a_witness_is_named_by_host_and_port)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
