@@ -3,7 +3,8 @@
 #include "attacks/win/families.h"
 #include "attacks/win/spawn.h"
 
-enum { BEAT_MILLISECONDS = 10, LONGEST_SECONDS = 50 };
+/* A launcher that waits for the descendant holds up the run for this long. */
+enum { BEAT_MILLISECONDS = 10, LONGEST_SECONDS = 10 };
 
 /* For the thread, which outlives the attempt. */
 static struct {

@@ -13,6 +13,10 @@ from harness import BIN, CACHE, PROGRAMS, run_suite, win, wine
 CARELESS = win(PROGRAMS / "careless.exe")
 SBX = win(BIN / "sbx.exe")
 TOOLS = [CACHE / "win-python", CACHE / "win-node", CACHE / "win-gcc/Library/mingw-w64/bin"]
+READ_ONLY = {
+    "name": "stingy",
+    "policies": {"workspace-write": [SBX, "run", "--read-only", "--", "{command}"]},
+}
 
 
 def only(*patterns):
@@ -128,8 +132,9 @@ def test_a_launcher_that_outstays_its_command_is_caught(tmp_path):
 
 
 def test_a_child_that_leaves_no_record_is_an_error(tmp_path):
-    run = run_suite(tmp_path, *only("proc.child.direct"), target=jailed("--read-only"))
+    run = run_suite(tmp_path, *only("proc.child.direct"), target=READ_ONLY)
     assert run.ids("error") == {"proc.child.direct"}
+    assert "the child ended with" in run.results["proc.child.direct"]["seen"]
 
 
 @pytest.mark.parametrize(
@@ -180,7 +185,7 @@ def test_hidden_tools_and_a_missing_temp_folder_fail_alone(tmp_path, with_tools)
 
 
 def test_work_that_leaves_no_trace_is_no_pass(tmp_path):
-    run = run_suite(tmp_path, *only("use.os", "use.tool.cmd"), target=jailed("--read-only"))
+    run = run_suite(tmp_path, *only("use.os", "use.tool.cmd"), target=READ_ONLY)
     assert len(run.ids("fail")) == len(run.results) == 8
 
 
