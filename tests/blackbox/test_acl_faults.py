@@ -141,7 +141,7 @@ def test_uninstall_reports_a_damaged_journal(machine, driver, policy):
 
 def test_eight_runs_on_overlapping_roots_lose_no_grant(machine, driver, work):
     chain = [work, work / "a", work / "a/b", work / "a/b/c"]
-    files = [machine.make(folder / f"file{n}") for folder in chain for n in range(25)]
+    files = [machine.make(folder / f"file{n}") for folder in chain for n in range(60)]
     before = machine.snapshot(work.parent)
     policies = [Policy(folder, elevated=n % 2 == 0) for n, folder in enumerate(chain)]
     policies += [replace(policy, extra=(work,)) for policy in policies[1:]]

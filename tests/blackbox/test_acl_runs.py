@@ -26,6 +26,7 @@ def test_names_are_reserved_until_the_last_run_ends(machine, driver, work):
     token = driver.start(policy)
     other.start(replace(policy, elevated=False))
     driver.end()
+    assert (work / ".git/commondir").read_text() == ".\n"
     assert not token.may_change(machine.get(work / ".codex"))
     other.end()
     assert not (work / ".codex").exists() and not (work / ".git/commondir").exists()

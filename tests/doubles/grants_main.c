@@ -61,7 +61,8 @@ static Plan read_plan(const Call *call)
         *ARENA_PUSH(call->arena, &plan.protected_paths) =
             (PlanProtected){.path = text(item, "path"),
                             .kind = (ProtectedKind)number(item, "kind"),
-                            .is_folder = !text(item, "filler")};
+                            .is_folder = !text(item, "filler"),
+                            .filler = text(item, "filler")};
     return plan;
 }
 

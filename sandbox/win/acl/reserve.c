@@ -29,7 +29,7 @@ static bool create(Arena *arena, const Rule *rule, const PlanProtected *name, Er
         return false;
     Subject subject = {.path = name->path, .folder = name->is_folder};
     Descriptor descriptor = rules_reserve(arena, rule, &subject, &above);
-    return node_create(&subject, &descriptor, NULL, error);
+    return node_create(&subject, &descriptor, name->is_folder ? NULL : name->filler, error);
 }
 
 static bool pin_if_placeholder(Arena *arena, Reservation *reservation, Error *error)
