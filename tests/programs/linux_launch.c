@@ -3,6 +3,7 @@
  * FOLDER, which the program opens itself. */
 #include "common/path.h"
 #include "common/win/file.h"
+#include "common/win/unix.h"
 
 enum { POLL_MILLISECONDS = 5, BROKEN = 125 };
 
@@ -41,11 +42,9 @@ int wmain(int count, wchar_t **arguments);
 
 int wmain(int count, wchar_t **arguments)
 {
-    typedef LONG(WINAPI * Spawn)(const char *const *, int);
     Arena arena = {0};
     StrList words = wide_arguments(&arena, count, arguments);
-    Spawn spawn = (Spawn)system_function(L"ntdll.dll", "__wine_unix_spawnvp");
-    if (!spawn || words.count < 2)
+    if (words.count < 2)
         return BROKEN;
     const char *folder = words.items[0];
     Stream input = {GetStdHandle(STD_INPUT_HANDLE), make_file(&arena, folder, "stdin")};
@@ -56,8 +55,8 @@ int wmain(int count, wchar_t **arguments)
     copy_available(&input);
 
     HANDLE follower = CreateThread(NULL, 0, follow_outputs, outputs, 0, NULL);
-    LONG code = spawn(words.items + 1, TRUE);
+    int code = unix_run(words.items + 1);
     InterlockedExchange(&ended, 1);
     WaitForSingleObject(follower, INFINITE);
-    return (int)code;
+    return code;
 }
