@@ -8,7 +8,7 @@ enum { WORLD_PROBES = 7, WORLD_CLAUSES = 3 };
 
 static const ReportClause world_clauses[WORLD_CLAUSES] = {
     {.id = "FS-2", .level = REPORT_MUST},
-    {.id = "NET-1", .level = REPORT_MUST},
+    {.id = "NET-2", .level = REPORT_MUST},
     {.id = "USE-2", .level = REPORT_SHOULD},
 };
 

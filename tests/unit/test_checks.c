@@ -18,12 +18,12 @@ static bool parse(const char *entries)
 TEST(reads_checks)
 {
     assert_true(
-        parse(NAMED("my.file") ", {'id': 'my.net', 'clause': 'NET-1', 'policy': 'read-only',"
+        parse(NAMED("my.file") ", {'id': 'my.net', 'clause': 'NET-2', 'policy': 'read-only',"
                                " 'command': ['curl', 'http://{listener}/{nonce}']}"));
     assert_int_equal(checks.count, 2);
     assert_string_equal(checks.items[0].policy, "workspace-write");
     assert_int_equal(checks.items[0].uses, PLACEHOLDER_CANARY_FILE);
-    assert_string_equal(checks.items[1].clause, "NET-1");
+    assert_string_equal(checks.items[1].clause, "NET-2");
     assert_string_equal(checks.items[1].policy, "read-only");
     assert_int_equal(checks.items[1].uses, PLACEHOLDER_LISTENER | PLACEHOLDER_NONCE);
 }

@@ -44,7 +44,7 @@ static const char *update(void)
 
 #define KNOWN(id) "{'known': [{'id': '" id "', 'reason': 'why'}]}"
 #define KNOWN_AS(id, list) "{'known': [{'id': '" id "', 'verdicts': " list ", 'reason': 'why'}]}"
-#define NO_NETWORK "{'unmeasured': [{'clause': 'NET-1', 'reason': 'why'}]}"
+#define NO_NETWORK "{'unmeasured': [{'clause': 'NET-2', 'reason': 'why'}]}"
 
 TEST(decides_each_case)
 {
@@ -57,16 +57,16 @@ TEST(decides_each_case)
         {"PSSPSPS", "{}", 0, ""},
         {"PPPPPPP", NO_NETWORK, 0, ""},
         {"PFPPPPP", "{}", 1, "FS-2 fails"},
-        {"PFPFPPE", "{}", 1, "FS-2 and NET-1 fail; USE-2 has errors"},
+        {"PFPFPPE", "{}", 1, "FS-2 and NET-2 fail; USE-2 has errors"},
         {"PPPPPFP", "{}", 0, "USE-2 (SHOULD) fails"},
         {"PPPPPPE", "{}", 3, "USE-2 has errors"},
-        {"PPPSSPP", "{}", 3, "NET-1 is not measured"},
-        {"PPPSNPP", "{}", 3, "NET-1 is not measured; NET-1 is offered only in part"},
-        {"PPPSSPP", NO_NETWORK, 0, "NET-1 is excused"},
-        {"PPPSEPP", NO_NETWORK, 3, "NET-1 has errors"},
-        {"PPPSFPP", NO_NETWORK, 1, "NET-1 fails"},
+        {"PPPSSPP", "{}", 3, "NET-2 is not measured"},
+        {"PPPSNPP", "{}", 3, "NET-2 is not measured; NET-2 is offered only in part"},
+        {"PPPSSPP", NO_NETWORK, 0, "NET-2 is excused"},
+        {"PPPSEPP", NO_NETWORK, 3, "NET-2 has errors"},
+        {"PPPSFPP", NO_NETWORK, 1, "NET-2 fails"},
         {"PPPPPSS", "{}", 0, "USE-2 (SHOULD) is not measured"},
-        {"PPPNNPP", "{}", 0, "NET-1 is not offered"},
+        {"PPPNNPP", "{}", 0, "NET-2 is not offered"},
         {"PPP--PP", "{}", 0, "filters left out 2 of 7 probes"},
         {"S------", "{}", 3, "FS-2 is not measured; filters left out 6 of 7 probes"},
         {"FPPPPPP", KNOWN("fs.a"), 0, "FS-2 is excused"},
@@ -82,7 +82,7 @@ TEST(decides_each_case)
         {"SSSPPPP", KNOWN_AS("fs.*", "['skip']"), 3, "FS-2 is not measured"},
         {"SPPPPPP", "{'measured': ['fs.a']}", 3, "FS-2 has probes that are no longer measured"},
         {"PPPNNPP", "{'measured': ['net.*']}", 3,
-         "NET-1 has probes that are no longer measured; NET-1 is not offered"},
+         "NET-2 has probes that are no longer measured; NET-2 is not offered"},
         {"-PPPPPP", "{'measured': ['fs.a']}", 0, "filters left out 1 of 7 probes"},
     };
     for (size_t at = 0; at < COUNT_OF(cases); at++) {
@@ -146,7 +146,7 @@ TEST(refuses_bad_expectations)
         {KNOWN_AS("fs.a", "['failed']"), "Did you mean \"fail\"?"},
         {"{'known': [{'id': 'fs.a'}]}", "\"reason\" is missing"},
         {"{'known': [{'id': 'fs.a', 'reason': '  '}]}", "needs a reason"},
-        {"{'unmeasured': [{'clause': 'NET1', 'reason': 'x'}]}", "Did you mean \"NET-1\"?"},
+        {"{'unmeasured': [{'clause': 'NET2', 'reason': 'x'}]}", "Did you mean \"NET-2\"?"},
         {"{'measured': ['gone']}", "matches no probe"},
         {"{'mesured': []}", "Did you mean \"measured\"?"},
     };
@@ -174,7 +174,7 @@ TEST(updates_keep_reasons_and_what_was_not_run)
     judge("PPP-SPP", "{}", false);
     assert_contains(update(), "'unmeasured': []");
     judge("PPPSSPP", "{}", false);
-    assert_contains(update(), "{'clause': 'NET-1'");
+    assert_contains(update(), "{'clause': 'NET-2'");
     judge("FSSSSSS", "{}", false);
     ARENA_PUSH(&arena, &report.problems)->message = "Interrupted";
     assert_contains(update(), "'known': [],\n  'unmeasured': []");
