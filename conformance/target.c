@@ -273,6 +273,11 @@ bool target_from_words(Arena *arena, StrList words, Target *target, Error *error
     PlaceholderUses uses = {0};
     if (!words.count)
         return error_set(error, "use", "--", "no launcher follows it");
+    /* What PowerShell adds when it passes a script block to a program. */
+    if (strlist_has(words, "-encodedCommand") && strlist_has(words, "-inputFormat")) {
+        error_set(error, "use", "the launcher's arguments", "PowerShell took a placeholder for a script block");
+        return error_remedy(error, "Put it in quotes, as in '{workspace}'.");
+    }
     for (size_t at = 0; at < words.count; at++)
         if (!placeholder_check(arena, words.items[at], PLACEHOLDERS_OF_LAUNCH, &uses, error))
             return false;
