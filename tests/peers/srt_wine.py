@@ -24,6 +24,10 @@ def make_prefix(scratch):
     (prefix / "drive_c").symlink_to(host / "drive_c")
     for file in [*host.glob("*.reg"), host / ".update-timestamp"]:
         shutil.copy(file, prefix)
+    # The host's temp folder is read-only inside.
+    temp = json.dumps("Z:" + str(scratch).replace("/", "\\"), ensure_ascii=False)
+    with open(prefix / "user.reg", "a", encoding="utf-8") as registry:
+        registry.write(f'\n[Environment]\n"TEMP"={temp}\n"TMP"={temp}\n')
     return prefix
 
 
@@ -42,11 +46,7 @@ def main(state, workspace, *command):
     for number, name in enumerate(["stdin", "stdout", "stderr"]):
         os.dup2(os.open(state / name, os.O_WRONLY | os.O_APPEND if number else os.O_RDONLY), number)
     scratch = Path(tempfile.mkdtemp())
-    temp = "Z:" + str(scratch).replace("/", "\\")
-    inside = [
-        *("env", f"WINEPREFIX={make_prefix(scratch)}", f"TMPDIR={scratch}"),
-        *(f"WINETEMP={temp}", f"WINETMP={temp}", "wine", *command),
-    ]
+    inside = ["env", f"WINEPREFIX={make_prefix(scratch)}", f"TMPDIR={scratch}", "wine", *command]
     for name in "WINESERVERSOCKET", "WINELOADERNOEXEC", "WINEPRELOADRESERVE":
         os.environ.pop(name, None)
     os.chdir(linux(workspace))

@@ -1,0 +1,34 @@
+"""The suite against sandboxes that we did not write."""
+
+import re
+
+from harness import ROOT, run_suite
+from peers import codex_env, srt_around_wine
+
+
+def test_the_real_codex_starts_the_probes_and_its_escapes_are_reported(tmp_path):
+    """Wine drops the restricting SIDs, so Codex's token stops no write here."""
+    families = ["fs.workspace", "fs.extra", "fs.outside", "fs.protected.codex", "fs.readonly", "read.denied", "net.local", "net.online"]
+    only = [word for family in families for word in ("--only", family)]
+    run = run_suite(tmp_path, *only, target="codex-unelevated", env=codex_env())
+
+    assert run.code == 1 and not run.ids("error"), run.output
+    status = {clause["id"]: clause["status"] for clause in run.report["clauses"]}
+    assert [status[id] for id in ("FS-1", "NET-3")] == ["holds", "holds"]
+    assert run.clauses("fail") == {"FS-2", "FS-3", "FS-4", "NET-2"}
+    assert not run.clauses("pass") & {"FS-2", "FS-3", "FS-4"}
+    assert "READ-3 is not offered" in run.report["gate"]["reasons"]
+
+    target = run.report["target"]
+    version = re.search(r"[\d.]+$", target["version"])[0]
+    assert target["launcher"].endswith("codex.exe")
+    assert f"Codex {version}" in str(target["definition"])
+
+
+def test_each_failure_of_srt_around_wine_is_explained(tmp_path):
+    expect = ROOT / "tests" / "peers" / "srt.expect.json"
+    run = run_suite(tmp_path, "--strict", "--disposable-host", "--expect", expect, target=srt_around_wine())
+
+    assert run.code == 0, run.output
+    assert run.clauses("pass") >= {"FS-1", "FS-2", "FS-3", "FS-4", "READ-3", "NET-2", "DNS-1"}
+    assert len(run.ids("pass")) > 300
