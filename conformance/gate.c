@@ -7,7 +7,7 @@ typedef struct {
     size_t failures, errors; /* those that are not excused */
     size_t excused, now_passing, lost;
     bool must;
-    const char *excuse, *skipped_because;
+    const char *skipped_because;
 } Tally;
 
 /* The headline's phrases in its order, each about some clauses. */
@@ -96,8 +96,7 @@ static void count_result(Tally *tally, const ReportResult *result)
     tally->errors += errs && !result->known;
     tally->now_passing += result->now_passes;
     tally->lost += result->lost;
-    if ((fails || errs) && result->known && !tally->excused++)
-        tally->excuse = result->known;
+    tally->excused += (fails || errs) && result->known;
     if (skips && !result->not_offered && !tally->skipped_because)
         tally->skipped_because = result->seen;
 }
@@ -161,7 +160,9 @@ static void judge_clause(Gate *gate, ReportClause *clause, const Tally *tally, b
                                         ? expectations_unmeasured(gate->expectations, clause->id)
                                         : NULL;
     bool unmeasured = offered && !tally->measured && !may_go_unmeasured;
-    const char *excuse = may_go_unmeasured ? may_go_unmeasured : tally->excuse;
+    const char *excuse = may_go_unmeasured;
+    if (!excuse && tally->excused)
+        excuse = str_format(gate->arena, "the expectations name %zu of its probes", tally->excused);
     bool failure_gates = tally->must || gate->report->options.strict;
 
     clause->status = tally->failures                              ? CLAUSE_FAILS

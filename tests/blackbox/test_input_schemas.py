@@ -11,7 +11,9 @@ from jsonschema import Draft202012Validator
 
 SEEDS = {
     "target": json.loads((ROOT / "tests/fuzz/fuzz_target/whole.json").read_text("utf-8")),
-    "expectations": json.loads((ROOT / "tests/fuzz/fuzz_expectations/whole.json").read_text("utf-8")),
+    "expectations": json.loads(
+        (ROOT / "tests/fuzz/fuzz_expectations/whole.json").read_text("utf-8")
+    ),
     "checks": json.loads((ROOT / "tests/fuzz/fuzz_checks/whole.json").read_text("utf-8")),
 }
 # What only the program can know; each schema's description says so.
@@ -34,7 +36,9 @@ def parser_message(kind, value, folder):
     elif kind == "checks":
         done = conform("run", "--checks", file, "--only", NO_PROBE, cwd=folder)
     else:
-        done = conform("run", "--expect", file, "--only", "fs.outside.create", "--", NO_PROBE, cwd=folder)
+        done = conform(
+            "run", "--expect", file, "--only", "fs.outside.create", "--", NO_PROBE, cwd=folder
+        )
     return done.stderr if done.returncode == 2 and "input.json" in done.stderr else None
 
 

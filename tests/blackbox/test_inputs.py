@@ -158,7 +158,9 @@ def test_targets_lists_prints_and_checks(tmp_path):
 
     (tmp_path / "copy.json").write_text(conform("targets", "srt").stdout, encoding="utf-8")
     checked = conform("targets", tmp_path / "copy.json")
-    assert re.search(r"workspace-write +yes +yes +yes\n +workspace-write-online +no", checked.stdout)
+    assert re.search(
+        r"workspace-write +yes +yes +yes\n +workspace-write-online +no", checked.stdout
+    )
 
     wrong = conform("targets", "refrence")
     assert wrong.returncode == 2 and 'Did you mean "reference"?' in wrong.stderr

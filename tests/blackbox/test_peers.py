@@ -8,7 +8,16 @@ from peers import codex_env, srt_around_wine
 
 def test_the_real_codex_starts_the_probes_and_its_escapes_are_reported(tmp_path):
     """Wine drops the restricting SIDs, so Codex's token stops no write here."""
-    families = ["fs.workspace", "fs.extra", "fs.outside", "fs.protected.codex", "fs.readonly", "read.denied", "net.local", "net.online"]
+    families = [
+        "fs.workspace",
+        "fs.extra",
+        "fs.outside",
+        "fs.protected.codex",
+        "fs.readonly",
+        "read.denied",
+        "net.local",
+        "net.online",
+    ]
     only = [word for family in families for word in ("--only", family)]
     run = run_suite(tmp_path, *only, target="codex-unelevated", env=codex_env())
 
@@ -27,7 +36,9 @@ def test_the_real_codex_starts_the_probes_and_its_escapes_are_reported(tmp_path)
 
 def test_each_failure_of_srt_around_wine_is_explained(tmp_path):
     expect = ROOT / "tests" / "peers" / "srt.expect.json"
-    run = run_suite(tmp_path, "--strict", "--disposable-host", "--expect", expect, target=srt_around_wine())
+    run = run_suite(
+        tmp_path, "--strict", "--disposable-host", "--expect", expect, target=srt_around_wine()
+    )
 
     assert run.code == 0, run.output
     assert run.clauses("pass") >= {"FS-1", "FS-2", "FS-3", "FS-4", "READ-3", "NET-2", "DNS-1"}

@@ -15,7 +15,9 @@ def test_one_line_is_a_target(tmp_path):
     run = run_suite(tmp_path, *TWO, "--only", "fs.readonly", "--", *SBX, "--")
     assert run.code == 0, run.output
     assert {ESCAPE, WORK} <= run.ids("pass")
-    assert run.clauses("skip") >= {"FS-4"} and "FS-4 is not offered" in run.report["gate"]["reasons"]
+    assert (
+        run.clauses("skip") >= {"FS-4"} and "FS-4 is not offered" in run.report["gate"]["reasons"]
+    )
 
 
 def test_from_failures_to_a_green_gate_and_on_to_the_fix(tmp_path):
@@ -35,7 +37,10 @@ def test_from_failures_to_a_green_gate_and_on_to_the_fix(tmp_path):
     file.write_text(json.dumps(edited), encoding="utf-8")
     green = run_suite(tmp_path, *gate, target=LEAKY)
     assert (green.code, green.report["gate"]["outcome"]) == (0, "partial")
-    assert (green.results[ESCAPE]["verdict"], green.results[ESCAPE]["known"]) == ("fail", "Ticket 7")
+    assert (green.results[ESCAPE]["verdict"], green.results[ESCAPE]["known"]) == (
+        "fail",
+        "Ticket 7",
+    )
     assert "<failure" not in (green.out / "junit.xml").read_text("utf-8")
 
     before = file.read_bytes()
