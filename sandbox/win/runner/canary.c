@@ -1,0 +1,114 @@
+#include "sandbox/win/runner/canary.h"
+
+#include "common/win/file.h"
+#include "sandbox/network_filters.h"
+
+#include <winsock2.h>
+
+static struct sockaddr_in canary_address(unsigned port)
+{
+    return (struct sockaddr_in){.sin_family = AF_INET,
+                                .sin_port = htons((u_short)port),
+                                .sin_addr.s_addr = htonl(NETWORK_CANARY_ADDRESS)};
+}
+
+static bool start_sockets(Error *error)
+{
+    WSADATA data;
+    int code = WSAStartup(MAKEWORD(2, 2), &data);
+    return !code || system_error_code(error, "start", "Windows Sockets", (DWORD)code);
+}
+
+static SOCKET make_socket(void)
+{
+    return WSASocketW(AF_INET, SOCK_STREAM, IPPROTO_TCP, NULL, 0, WSA_FLAG_NO_HANDLE_INHERIT);
+}
+
+bool canary_listen(CanaryListener *listener, Error *error)
+{
+    *listener = (CanaryListener){0};
+    if (!start_sockets(error))
+        return false;
+    struct sockaddr_in address = canary_address(0);
+    int size = sizeof address;
+    SOCKET made = make_socket();
+    if (made == INVALID_SOCKET || bind(made, (struct sockaddr *)&address, size) ||
+        listen(made, 1) || getsockname(made, (struct sockaddr *)&address, &size)) {
+        system_error(error, "listen for", "the network canary");
+        closesocket(made);
+        return false;
+    }
+    *listener = (CanaryListener){made, ntohs(address.sin_port)};
+    return true;
+}
+
+void canary_close(CanaryListener *listener)
+{
+    if (listener->port)
+        closesocket(listener->socket);
+    listener->port = 0;
+}
+
+/* Each attempt gives the system's code, which is 0 if it was allowed. */
+static DWORD try_to_write(const wchar_t *path)
+{
+    HANDLE file = CreateFile2(path, FILE_WRITE_DATA, FILE_SHARE_ALL, OPEN_EXISTING, NULL);
+    DWORD code = file == INVALID_HANDLE_VALUE ? GetLastError() : 0;
+    system_close(&file);
+    return code;
+}
+
+static DWORD try_to_connect(unsigned port)
+{
+    struct sockaddr_in address = canary_address(port);
+    SOCKET made = make_socket();
+    bool connected =
+        made != INVALID_SOCKET && !connect(made, (struct sockaddr *)&address, sizeof address);
+    DWORD code = connected ? 0 : (DWORD)WSAGetLastError();
+    closesocket(made);
+    return code;
+}
+
+/* Any other failure proves nothing: a missing file or listener fails without any sandbox. */
+static bool judge(DWORD code, DWORD refusal, const char *what, const char *attempt, Error *error)
+{
+    if (code == refusal)
+        return true;
+    if (!code)
+        return error_set(error, "confine", what, "the system let its token %s", attempt);
+    error_set(error, "confine", what, "an attempt to %s was not refused, and failed otherwise: %s",
+              attempt, system_message(&error->arena, code));
+    error->code = code;
+    return false;
+}
+
+static bool try_both(Arena *arena, HANDLE token, const char *file, unsigned port, Error *error)
+{
+    const wchar_t *path = file_wide_path(arena, file);
+    DWORD control = try_to_write(path);
+    if (control)
+        return system_error_code(error, "open the canary", file, control);
+    if (port && !start_sockets(error))
+        return false;
+
+    if (!ImpersonateLoggedOnUser(token))
+        return system_error(error, "try", "the command's token");
+    DWORD written = try_to_write(path), connected = port ? try_to_connect(port) : 0;
+    if (!RevertToSelf())
+        return system_error(error, "put down", "the command's token");
+
+    if (!judge(written, ERROR_ACCESS_DENIED, "the command's writes",
+               str_format(arena, "write %s", file), error))
+        return error_remedy(error, "This back end needs a system that enforces restricted tokens.");
+    return !port ||
+           judge(connected, WSAEACCES, "the command's network", "connect to the launcher", error) ||
+           error_remedy(error, "The network filters are not in force. Run `sbx setup`.");
+}
+
+bool canary_try(HANDLE token, const char *file, unsigned port, Error *error)
+{
+    Arena scratch = {0};
+    bool confined = try_both(&scratch, token, file, port, error);
+    arena_free(&scratch);
+    return confined;
+}
