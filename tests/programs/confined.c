@@ -1,0 +1,208 @@
+/* A command for the tests of the Windows back ends. Each verb that tries something exits with the
+ * system's code for it, which is 0 if it was allowed. */
+#include "common/win/console.h"
+#include "common/win/file.h"
+#include "common/win/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <winsock2.h>
+#include <winternl.h>
+
+enum { INTERRUPTED = 42 };
+
+static Arena arena;
+
+static DWORD copy(const char *unused)
+{
+    (void)unused;
+    static char chunk[1 << 16];
+    DWORD got = 0;
+    while (ReadFile(GetStdHandle(STD_INPUT_HANDLE), chunk, sizeof chunk, &got, NULL) && got)
+        if (!file_write_all(GetStdHandle(STD_OUTPUT_HANDLE), chunk, got))
+            return GetLastError();
+    console_err("copied\n");
+    return 0;
+}
+
+static DWORD flood(const char *mebibytes)
+{
+    static char chunk[1 << 20];
+    for (unsigned long left = strtoul(mebibytes, NULL, 0); left; left--)
+        if (!file_write_all(GetStdHandle(STD_OUTPUT_HANDLE), chunk, sizeof chunk))
+            return GetLastError();
+    return 0;
+}
+
+static DWORD alternate(const char *count)
+{
+    for (unsigned long i = 0; i < strtoul(count, NULL, 0); i++)
+        (i % 2 ? console_err : console_out)("%lu\n", i);
+    return 0;
+}
+
+static DWORD exit_with(const char *code)
+{
+    return strtoul(code, NULL, 0);
+}
+
+static DWORD show(const char *variable)
+{
+    const char *value = process_variable(&arena, variable);
+    return !console_out("%s", value ? value : "(unset)");
+}
+
+static DWORD write_file(const char *path)
+{
+    return file_open(path, GENERIC_WRITE, OPEN_ALWAYS, 0) ? 0 : GetLastError();
+}
+
+static DWORD read_file(const char *path)
+{
+    return file_open(path, GENERIC_READ, OPEN_EXISTING, 0) ? 0 : GetLastError();
+}
+
+/* With a port, connects to it on 127.0.0.1. With 0, listens there. */
+static DWORD use_socket(const char *port)
+{
+    WSADATA data;
+    WSAStartup(MAKEWORD(2, 2), &data);
+    struct sockaddr_in address = {.sin_family = AF_INET,
+                                  .sin_port = htons((u_short)strtoul(port, NULL, 0)),
+                                  .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    const struct sockaddr *name = (struct sockaddr *)&address;
+    SOCKET made = socket(AF_INET, SOCK_STREAM, 0);
+    bool failed = made == INVALID_SOCKET ||
+                  (address.sin_port ? connect(made, name, sizeof address)
+                                    : bind(made, name, sizeof address) || listen(made, 1));
+    return failed ? (DWORD)WSAGetLastError() : 0;
+}
+
+/* What Node, Ninja and Git Bash do for every child. */
+static DWORD use_pipe(const char *unused)
+{
+    (void)unused;
+    const char *name = str_format(&arena, "\\\\.\\pipe\\%s", system_random_hex(&arena, 8));
+    if (CreateNamedPipeA(name, PIPE_ACCESS_DUPLEX, 0, 1, 0, 0, 0, NULL) == INVALID_HANDLE_VALUE)
+        return GetLastError();
+    return file_open(name, GENERIC_READ | GENERIC_WRITE, OPEN_EXISTING, 0) ? 0 : GetLastError();
+}
+
+static DWORD open_parent(const char *rights)
+{
+    PROCESS_BASIC_INFORMATION about = {0};
+    NtQueryInformationProcess(GetCurrentProcess(), ProcessBasicInformation, &about, sizeof about,
+                              NULL);
+    return OpenProcess(strtoul(rights, NULL, 0), FALSE, (DWORD)about.InheritedFromUniqueProcessId)
+               ? 0
+               : GetLastError();
+}
+
+static DWORD surroundings(const char *unused)
+{
+    (void)unused;
+    STARTUPINFOW startup;
+    GetStartupInfoW(&startup);
+    BOOL in_job = FALSE;
+    IsProcessInJob(GetCurrentProcess(), NULL, &in_job);
+    return !console_out("desktop=%s\nin_job=%d\nfolder=%s\n", wide_to(&arena, startup.lpDesktop),
+                        in_job, file_full_path(&arena, "."));
+}
+
+static BOOL WINAPI on_interrupt(DWORD event)
+{
+    (void)event;
+    ExitProcess(INTERRUPTED);
+}
+
+/* Holds the file open against deletion, and waits for Ctrl-C. */
+static DWORD hold(const char *path)
+{
+    SetConsoleCtrlHandler(on_interrupt, TRUE);
+    if (CreateFileW(file_wide_path(&arena, path), GENERIC_WRITE, FILE_SHARE_READ, NULL, OPEN_ALWAYS,
+                    0, NULL) == INVALID_HANDLE_VALUE)
+        return GetLastError();
+    console_out("holding\n");
+    Sleep(600000);
+    return 0;
+}
+
+static DWORD start_holder(const char *path, DWORD flags)
+{
+    const char *arguments[] = {system_program_path(&arena), "hold", path};
+    ProcessSpec spec = {.arguments = {arguments, COUNT_OF(arguments)},
+                        .input = GetStdHandle(STD_INPUT_HANDLE),
+                        .output = GetStdHandle(STD_OUTPUT_HANDLE),
+                        .errors = GetStdHandle(STD_ERROR_HANDLE),
+                        .flags = flags};
+    PROCESS_INFORMATION started;
+    Error error = {0};
+    if (!process_start(&spec, &started, &error))
+        return error.code;
+    while (!file_exists(path) && WaitForSingleObject(started.hProcess, 10) == WAIT_TIMEOUT) {
+    }
+    return 0;
+}
+
+static DWORD leave_holder(const char *path)
+{
+    return start_holder(path, DETACHED_PROCESS);
+}
+
+static DWORD break_away(const char *path)
+{
+    return start_holder(path, DETACHED_PROCESS | CREATE_BREAKAWAY_FROM_JOB);
+}
+
+/* Reports the console's width, and again with each line typed, until one says "quit". */
+static DWORD use_terminal(const char *unused)
+{
+    (void)unused;
+    /* Wine 8 gives a pseudoconsole's child no standard handles. */
+    const DWORD both = GENERIC_READ | GENERIC_WRITE;
+    SetStdHandle(STD_INPUT_HANDLE,
+                 CreateFileA("CONIN$", both, FILE_SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL));
+    SetStdHandle(STD_OUTPUT_HANDLE,
+                 CreateFileA("CONOUT$", both, FILE_SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL));
+    wchar_t line[64] = L"";
+    for (DWORD got = 0; wcsncmp(line, L"quit", 4) != 0;) {
+        CONSOLE_SCREEN_BUFFER_INFO screen;
+        if (!GetConsoleScreenBufferInfo(GetStdHandle(STD_OUTPUT_HANDLE), &screen))
+            return GetLastError();
+        console_out("width=%d;first=%x;\n", screen.dwSize.X, line[0]);
+        if (!ReadConsoleW(GetStdHandle(STD_INPUT_HANDLE), line, COUNT_OF(line) - 1, &got, NULL))
+            return GetLastError();
+    }
+    return INTERRUPTED + 1;
+}
+
+int wmain(int count, wchar_t **arguments);
+
+int wmain(int count, wchar_t **arguments)
+{
+    static const struct {
+        const char *name;
+        DWORD (*perform)(const char *argument);
+    } verbs[] = {
+        {"copy", copy},
+        {"flood", flood},
+        {"alternate", alternate},
+        {"exit", exit_with},
+        {"show", show},
+        {"write", write_file},
+        {"read", read_file},
+        {"socket", use_socket},
+        {"pipe", use_pipe},
+        {"open-parent", open_parent},
+        {"surroundings", surroundings},
+        {"hold", hold},
+        {"leave-holder", leave_holder},
+        {"break-away", break_away},
+        {"terminal", use_terminal},
+    };
+    StrList words = wide_arguments(&arena, count, arguments);
+    for (size_t i = 0; words.count && i < COUNT_OF(verbs); i++)
+        if (str_equal(words.items[0], verbs[i].name))
+            ExitProcess(verbs[i].perform(words.items[1]));
+    return ERROR_BAD_ARGUMENTS;
+}
