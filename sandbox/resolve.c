@@ -1,5 +1,6 @@
 #include "sandbox/resolve.h"
 
+#include "common/hash.h"
 #include "common/path.h"
 #include "sandbox/environment.h"
 #include "sandbox/protect.h"
@@ -88,20 +89,11 @@ static bool add_user_roots(const Resolver *r, const Policy *policy)
     return true;
 }
 
-/* FNV-1a: a short name for a workspace's own folders, which keeps paths in them short too. */
-static uint64_t name_hash(const char *text)
-{
-    uint64_t hash = 0xCBF29CE484222325;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001B3;
-    return hash;
-}
-
 static void add_own_roots(const Resolver *r, const char *run_id)
 {
     Plan *plan = r->plan;
     const char *home = str_format(r->arena, "%s\\" PLAN_WORKSPACES "\\%016" PRIx64, plan->state,
-                                  name_hash(plan->workspace));
+                                  hash_text(plan->workspace));
     if (!plan->read_only) {
         plan->cache = path_join(r->arena, home, "cache");
         *ARENA_PUSH(r->arena, &plan->roots) = (PlanRoot){plan->cache, ROOT_CACHE};

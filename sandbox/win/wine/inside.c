@@ -5,6 +5,7 @@
 #include "common/win/process.h"
 #include "sandbox/jail/filter.h"
 #include "sandbox/win/wine/linux.h"
+#include "sandbox/win/wine/machine.h"
 #include "sandbox/win/wine/relay.h"
 
 #include <inttypes.h>
@@ -14,7 +15,7 @@ typedef struct {
     StrList command, env;
     const char *folder;
     bool one_output;
-    const cJSON *mounts;
+    const cJSON *mounts, *machine;
 } Request;
 
 static char *identity(Arena *arena, int fd, const char *name)
@@ -34,6 +35,11 @@ static void add_mount(Arena *arena, cJSON *list, Mount mount)
     cJSON_AddItemToArray(list, item);
 }
 
+bool inside_has_services(const Plan *plan)
+{
+    return plan->network == NETWORK_ONLINE;
+}
+
 char *inside_request(Arena *arena, const Plan *plan, Mounts arranged, bool one_output)
 {
     cJSON *root = cJSON_CreateObject(), *mounts = cJSON_AddArrayToObject(root, "mounts");
@@ -41,6 +47,8 @@ char *inside_request(Arena *arena, const Plan *plan, Mounts arranged, bool one_o
     cJSON_AddItemToObject(root, "env", json_from_texts(plan->env));
     json_add_text(root, "folder", plan->folder);
     cJSON_AddBoolToObject(root, "one_output", one_output);
+    if (!inside_has_services(plan))
+        cJSON_AddItemToObject(root, "machine", machine_describe(arena));
     add_mount(arena, mounts, (Mount){"/", MOUNT_READ_ONLY, true});
     for (size_t i = 0; i < arranged.count; i++)
         add_mount(arena, mounts, arranged.items[i]);
@@ -57,6 +65,7 @@ static bool read_request(Arena *arena, Request *request, Error *error)
     const cJSON *root = cJSON_Parse(text);
     const Json json = {.arena = arena, .error = error, .file = "the request", .root = root};
     request->mounts = json_get(root, "mounts");
+    request->machine = json_get(root, "machine");
     return json_texts(&json, json_get(root, "command"), &request->command) &&
            json_texts(&json, json_get(root, "env"), &request->env) &&
            json_text(&json, json_get(root, "folder"), &request->folder) &&
@@ -173,6 +182,8 @@ int inside_main(void)
         console_error("sbx", &error);
         return SBX_EXIT_FAILURE;
     }
+    if (request.machine)
+        machine_restore(&arena, request.machine);
     if (!check_mounts(&arena, request.mounts, &error) || !seal(&error) ||
         !run(&request, &exit_code, &error)) {
         const char *text = str_format(&arena, "sbx: %s\n", error_text(&error));

@@ -1,5 +1,7 @@
 #include "sandbox/win/wine/layout.h"
 
+#include "common/path.h"
+#include "sandbox/win/wine/links.h"
 #include "sandbox/win/wine/linux.h"
 #include "sandbox/win/wine/paths.h"
 
@@ -61,6 +63,7 @@ static bool want_protected(Layout *l, const PlanProtected *protected)
         return false;
     if (plan_closes(l->plan, protected))
         return want_reserved(l, path, filler);
+    /* An open git folder must still keep its name. */
     want(l, path, MOUNT_WRITABLE);
     return true;
 }
@@ -69,7 +72,7 @@ static bool want_plan(Layout *l)
 {
     const Plan *plan = l->plan;
     for (size_t i = 0; i < plan->roots.count; i++)
-        if (plan->roots.items[i].kind != ROOT_TEMP &&
+        if (plan->roots.items[i].kind <= ROOT_EXTRA &&
             !want_windows_path(l, plan->roots.items[i].path, MOUNT_WRITABLE))
             return false;
     for (size_t i = 0; i < plan->protected_paths.count; i++)
@@ -78,6 +81,13 @@ static bool want_plan(Layout *l)
     for (size_t i = 0; i < plan->deny_read.count; i++)
         if (!want_windows_path(l, plan->deny_read.items[i], MOUNT_HIDDEN))
             return false;
+    /* Only commands write in the cache, so it holds no link to outside. */
+    if (plan->cache) {
+        const char *memory = path_join(l->arena, path_parent(l->arena, plan->cache), "links");
+        if (!links_close(l->arena, memory, &l->wanted, l->error) ||
+            !want_windows_path(l, plan->cache, MOUNT_WRITABLE))
+            return false;
+    }
     return (l->spec->temp = want_windows_path(l, plan->temp, MOUNT_SCRATCH)) != NULL;
 }
 
@@ -145,9 +155,7 @@ static void set_environment(Layout *l)
                      ' ');
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         const char *value = linux_variable(l->arena, kept[i]);
-        /* Wine's services take four times as long to start as all the rest, and it is the network
-         * that needs them. */
-        if (str_equal(kept[i], "WINEDLLOVERRIDES") && l->plan->network != NETWORK_ONLINE)
+        if (str_equal(kept[i], "WINEDLLOVERRIDES") && !inside_has_services(l->plan))
             value = str_format(l->arena, "%s;wineboot.exe=", value ? value : "");
         if (value)
             strlist_add(l->arena, env, str_format(l->arena, "%s=%s", kept[i], value));

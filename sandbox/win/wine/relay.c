@@ -16,7 +16,7 @@ static bool copy_piece(Copier *copier, bool is_pipe)
         int got = LINUX(NR_READ, relay->fd, copier->piece, RELAY_BYTES);
         return got > 0 && file_write_all(relay->handle, copier->piece, (size_t)got);
     }
-    /* From a pipe, no bytes means an empty write and not the end. */
+    /* From a Windows pipe, no bytes means an empty write and not the end. */
     DWORD got = 0;
     return (ReadFile(relay->handle, copier->piece, RELAY_BYTES, &got, NULL) ||
             GetLastError() == ERROR_MORE_DATA) &&
@@ -26,7 +26,7 @@ static bool copy_piece(Copier *copier, bool is_pipe)
 static DWORD WINAPI copy(void *argument)
 {
     Copier *copier = argument;
-    bool is_pipe = GetFileType(copier->relay.handle) == FILE_TYPE_PIPE;
+    bool is_pipe = GetNamedPipeInfo(copier->relay.handle, NULL, NULL, NULL, NULL);
     while (copy_piece(copier, is_pipe))
         continue;
     linux_close(&copier->relay.fd);

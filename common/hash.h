@@ -1,0 +1,10 @@
+/* A quick hash for names and tables. It resists no attacker. */
+#ifndef COMMON_HASH_H
+#define COMMON_HASH_H
+
+#include <stdint.h>
+
+/* 64-bit FNV-1a. Stored names depend on it, so it never changes. */
+uint64_t hash_text(const char *text);
+
+#endif
