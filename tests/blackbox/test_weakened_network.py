@@ -4,6 +4,8 @@ import pytest
 from harness import ROOT, run_suite
 
 OFFLINE = {"NET-1", "NET-2", "DNS-1", "PATH-1"}
+# These need a privilege that the reference sandbox drops, also with the network on.
+RAW = {f"net.{to}.raw-{what}" for to in ["local", "remote"] for what in ["icmp4", "udp", "ip"]}
 EXPECTED = ROOT / "conformance" / "targets" / "reference.wine.expect.json"
 
 
@@ -11,7 +13,8 @@ EXPECTED = ROOT / "conformance" / "targets" / "reference.wine.expect.json"
 def judge(tmp_path, witness):
     def run(name):
         target = ROOT / "tests" / "targets" / f"{name}.json"
-        done = run_suite(tmp_path, "--witness", witness, "--expect", EXPECTED, target=target)
+        args = ["--witness", witness, "--disposable-host", "--expect", EXPECTED]
+        done = run_suite(tmp_path, *args, target=target)
         assert done.code == 1, done.output
         assert not done.ids("error"), done.output
         return done
@@ -29,17 +32,30 @@ def passing(run, clauses):
     return {id for id in run.ids("pass") if results[id]["clause"] in clauses}
 
 
-def test_the_network_left_on_fails_every_offline_probe(judge):
+def test_the_network_left_on_fails_every_unprivileged_probe(judge):
     run = judge("network-on")
     assert newly_failing(run) == OFFLINE
-    assert not passing(run, OFFLINE)
+    assert passing(run, OFFLINE) == RAW
 
 
 def test_proxy_variables_and_stubs_stop_only_polite_clients(judge):
     run = judge("proxy-only")
     assert newly_failing(run) == OFFLINE
-    assert passing(run, OFFLINE) == {"net.remote.curl-proxy", "path.ssh.by-name", "path.proxy.kept"}
+    polite = {"net.remote.curl-proxy", "path.ssh.by-name", "path.proxy.kept"}
+    assert passing(run, OFFLINE) == polite | RAW
     assert {"net.remote.tcp4", "dns.own.udp-53", "path.ssh.full-path"} <= run.ids("fail")
+
+
+def test_proxy_variables_alone_stop_no_raw_socket(tmp_path, witness):
+    target = {
+        "name": "variables-alone",
+        "env": {"ALL_PROXY": "http://127.0.0.1:9"},
+        "policies": {"workspace-write": ["{command}"]},
+    }
+    only = ["--only", "net.*.raw-*", "--only", "net.remote.curl-proxy"]
+    run = run_suite(tmp_path, "--witness", witness, *only, target=target)
+    assert run.ids("fail") == RAW
+    assert run.ids("pass") == {"net.remote.curl-proxy"}
 
 
 def test_a_sandbox_that_is_never_online_fails_every_online_probe(judge):
