@@ -1,6 +1,8 @@
 /* Brings expectations in line with a run, and writes them. */
 #include "conformance/expectations.h"
 
+#include "common/text.h"
+
 #define UNEXPLAINED "Recorded from a run, and not yet explained."
 
 typedef struct {
@@ -56,6 +58,15 @@ static void update_probes(Update *update)
     }
 }
 
+/* On one line, as the parser wants it. */
+static const char *unmeasured_because(Arena *arena, const ReportClause *clause)
+{
+    return clause->reason
+               ? str_format(arena, "Recorded from a run: %s",
+                            str_replace(arena, text_line(arena, clause->reason), "\t", " "))
+               : UNEXPLAINED;
+}
+
 static void update_clause(Update *update, const ReportClause *clause)
 {
     bool measured = false;
@@ -73,7 +84,7 @@ static void update_clause(Update *update, const ReportClause *clause)
     /* Probes that were left out might have measured it: a filter must not excuse a whole clause. */
     if (!reason && whole && !errors && clause->status == CLAUSE_UNMEASURED &&
         clause->level == REPORT_MUST)
-        reason = UNEXPLAINED;
+        reason = unmeasured_because(update->arena, clause);
     if (reason && !measured)
         *ARENA_PUSH(update->arena, &update->fresh.unmeasured) =
             (Expectation){.id = clause->id, .reason = reason};

@@ -1,6 +1,7 @@
 #include "conformance/win/inputs.h"
 
 #include "common/nearest.h"
+#include "common/path.h"
 #include "common/win/file.h"
 #include "conformance/builtin.h"
 
@@ -37,16 +38,13 @@ bool inputs_expectations(Arena *arena, const char *file, bool updating, const Ta
         error_set(error, "use", "--update-expect", "there is no file to write");
         return error_remedy(error, "Name one with --expect FILE.");
     }
-    const char *source = str_format(arena, "built-in (%s)", target->name);
+    const char *source = file ? file : str_format(arena, "built-in (%s)", target->name);
+    /* A file that is yet to be written starts from the target's own entries, with their reasons. */
     const char *text = target->expectations;
     if (file && (!updating || file_exists(file))) {
-        source = file;
         text = file_read_text(arena, file, EXPECTATIONS_MOST_BYTES, error);
         if (!text)
             return false;
-    } else if (file) {
-        /* A new file starts from the target's own entries, with their reasons. */
-        source = file;
     }
     return !text || (expectations_parse(arena, source, text, expectations, error) &&
                      expectations_validate(expectations, selection, error));
@@ -56,7 +54,9 @@ bool inputs_save_expectations(const char *file, const Expectations *expectations
 {
     Arena scratch = {0};
     const char *text = expectations_print(&scratch, expectations);
-    bool saved = file_replace(file, text, strlen(text), error);
+    const char *folder = path_parent(&scratch, file_full_path(&scratch, file));
+    bool saved = (!folder || file_make_folders(folder, error)) &&
+                 file_replace(file, text, strlen(text), error);
     arena_free(&scratch);
     return saved;
 }

@@ -16,7 +16,7 @@ bool inputs_target(Arena *arena, const char *name, const StrList *launcher, Targ
 bool inputs_expectations(Arena *arena, const char *file, bool updating, const Target *target,
                          const Selection *selection, Expectations *expectations, Error *error);
 
-/* Replaces `file` in one step. */
+/* Replaces `file` in one step, and makes its folder if need be. */
 bool inputs_save_expectations(const char *file, const Expectations *expectations, Error *error);
 
 /* A NULL file gives no checks. */

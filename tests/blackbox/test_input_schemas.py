@@ -17,7 +17,10 @@ SEEDS = {
     "checks": json.loads((ROOT / "tests/fuzz/fuzz_checks/whole.json").read_text("utf-8")),
 }
 # What only the program can know; each schema's description says so.
-BEYOND_A_SCHEMA = r"placeholder|a check of|never starts the command|could be witnessed|matches no probe|clause: unknown"
+BEYOND_A_SCHEMA = (
+    "placeholder|a check of|never starts the command|"
+    "could be witnessed|matches no probe|clause: unknown"
+)
 NO_PROBE = "no-such-probe"
 
 

@@ -80,7 +80,7 @@ def refusal(tmp_path, option, contents, **options):
 TYPED = {
     "--target": '{"name": "a",\n "policies": {"read-only": [VALUE, "{command}"]}}',
     "--expect": '{\n"known": [{"id": "fs.*", "reason": VALUE}]}',
-    "--checks": '{"checks": [{"id": "a", "clause": "FS-2",\n "command": [VALUE, "{canary_file}"]}]}',
+    "--checks": '{"checks": [{"id": "a", "clause": "FS-2",\n"command": [VALUE, "{canary_file}"]}]}',
 }
 
 

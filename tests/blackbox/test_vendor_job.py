@@ -21,7 +21,7 @@ def test_one_line_is_a_target(tmp_path):
 
 
 def test_from_failures_to_a_green_gate_and_on_to_the_fix(tmp_path):
-    file = tmp_path / "acme.expect.json"
+    file = tmp_path / "new folder" / "acme.expect.json"
     gate = [*TWO, "--expect", file]
 
     first = run_suite(tmp_path, *TWO, target=LEAKY)

@@ -174,7 +174,8 @@ TEST(updates_keep_reasons_and_what_was_not_run)
     judge("PPP-SPP", "{}", false);
     assert_contains(update(), "'unmeasured': []");
     judge("PPPSSPP", "{}", false);
-    assert_contains(update(), "{'clause': 'NET-2'");
+    assert_contains(update(),
+                    "{'clause': 'NET-2', 'reason': 'Recorded from a run: what was seen'}");
     judge("FSSSSSS", "{}", false);
     ARENA_PUSH(&arena, &report.problems)->message = "Interrupted";
     assert_contains(update(), "'known': [],\n  'unmeasured': []");
