@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-/* 64-bit FNV-1a. Stored names depend on it, so it never changes. */
+/* 64-bit FNV-1a, whose high bits are the well-mixed ones. Stored names depend on it, so it never
+ * changes. */
 uint64_t hash_text(const char *text);
 
 #endif

@@ -145,6 +145,17 @@ static bool make_streams(bool one_output, ProcessSpec *spec, HANDLE relays[2], E
            (relays[1] = relay_start((Relay){ours[2], INSIDE_ERRORS, RELAY_TO_FD, true}, error));
 }
 
+/* Wine's cmd expands a batch file's arguments a second time, whatever their quoting. */
+static bool check_batch_arguments(StrList command, Error *error)
+{
+    bool batch = str_ends_fold(command.items[0], ".bat") || str_ends_fold(command.items[0], ".cmd");
+    for (size_t i = 0; batch && i < command.count; i++)
+        if (strchr(command.items[i], '%'))
+            return error_set(error, "run", command.items[0],
+                             "argument %zu has a %%, which Wine's cmd would change", i);
+    return true;
+}
+
 static bool run(const Request *request, DWORD *exit_code, Error *error)
 {
     ProcessSpec spec = {
@@ -155,7 +166,7 @@ static bool run(const Request *request, DWORD *exit_code, Error *error)
     if (!(spec.job = process_make_job(0, error)) ||
         !make_streams(request->one_output, &spec, relays, error))
         return false;
-    if (!process_start(&spec, &started, error)) {
+    if (!check_batch_arguments(request->command, error) || !process_start(&spec, &started, error)) {
         *exit_code = SBX_EXIT_CANNOT_RUN;
         return false;
     }

@@ -172,7 +172,7 @@ bool layout_jail(Arena *arena, const Plan *plan, KeeperSpec *spec, Mounts *mount
     add_words(&l, bubblewrap);
     add_words(&l, "--unshare-user --unshare-pid --unshare-ipc --unshare-uts --unshare-cgroup-try");
     add_words(&l, plan->network == NETWORK_ONLINE ? "" : "--unshare-net");
-    add_words(&l, "--cap-drop ALL --die-with-parent --chdir /");
+    add_words(&l, "--cap-drop ALL --die-with-parent --new-session --chdir /");
     add_words(&l, "--ro-bind / / --dev /dev --proc /proc --remount-ro /proc");
     mounts_to_options(arena, *mounts, &spec->arguments);
     add_prefix(&l);
