@@ -66,8 +66,11 @@ jobs:
       - name: Note the machine's state
         id: ready
         run: ./ci/windows/snapshot.ps1 diagnostics/state-before.txt
+      # Before `sbx setup`: one of them sets the sandbox up and removes it by itself.
       - name: Tests
         if: ${{ !cancelled() }}
+        env:
+          SBX_DISPOSABLE_HOST: "1"
         run: ./ci/windows/unit.ps1 build/tests diagnostics/tests
       - name: sbx setup
         if: ${{ !cancelled() }}

@@ -120,16 +120,22 @@ def test_a_hosted_runner_is_disposable_and_the_reference_is_set_up_and_removed(t
     inputs = stand_ins(tmp_path, {"run": 3}, {"doctor": 1}) | {"target": "reference"}
     job = use_action(tmp_path, inputs, RUNNER_ENVIRONMENT="github-hosted")
     assert job.failed and job.outputs["exit-code"] == "3"
-    assert [call[1] for call in calls(tmp_path)] == ["doctor", "setup", "run", "clean", "uninstall"]
-    assert calls(tmp_path)[2][-3:] == ["--disposable-host", "--egress-url", "http://127.0.0.1:9"]
+    commands = "doctor setup doctor run clean uninstall"
+    assert [call[1] for call in calls(tmp_path)] == commands.split()
+    assert calls(tmp_path)[3][-3:] == ["--disposable-host", "--egress-url", "http://127.0.0.1:9"]
 
 
-def test_a_reference_that_already_works_stays(tmp_path):
+def test_a_reference_that_is_already_set_up_is_waited_for_and_stays(tmp_path):
     inputs = stand_ins(tmp_path) | {"target": "reference", "egress-url": "none"}
+    busy = "your profile is still being opened"
+    assert busy.encode() in (BIN / "sbx.exe").read_bytes()
+    with open(tmp_path / "bin" / "sbx.exe", "w") as script:
+        script.write(f"""#!/bin/sh\necho '["sbx", "'$1'"]' >>calls\n""")
+        script.write(f"[ $(wc -l <calls) -gt 2 ] || echo {busy}\n")
     assert not use_action(tmp_path, inputs, RUNNER_ENVIRONMENT="github-hosted").failed
-    assert [call[1] for call in calls(tmp_path)] == ["doctor", "run", "clean"]
+    assert [call[1] for call in calls(tmp_path)] == [*["doctor"] * 3, "run", "clean"]
     options = "--target reference --out sbx-report --disposable-host"
-    assert calls(tmp_path)[1][2:] == options.split()
+    assert calls(tmp_path)[3][2:] == options.split()
 
 
 @pytest.mark.parametrize(
