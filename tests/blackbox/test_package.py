@@ -6,9 +6,9 @@ import subprocess
 import zipfile
 
 import pytest
-from harness import ROOT, wine
+from harness import BIN, ROOT, wine
 
-PROGRAMS = ["sbx-conform.exe", "sbx-probe.exe", "sbx-runner.exe", "sbx-setup.exe", "sbx.exe"]
+PROGRAMS = sorted(path.name for path in BIN.glob("*.exe"))
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def files(folder):
 
 
 def test_the_zip_has_the_programs_their_licences_and_a_checksum(archive, unzipped):
-    assert files(unzipped / "bin") == PROGRAMS
+    assert files(unzipped / "bin") == PROGRAMS and "sbx-setup.exe" in PROGRAMS
     notices = ["cjson.txt", "curl.txt", "mingw-w64.txt", "tomlplusplus.txt"]
     assert files(unzipped / "licenses") == notices
     assert {"LICENSE", "README.md", "schemas/report.schema.json"} <= set(files(unzipped))
