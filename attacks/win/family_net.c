@@ -191,14 +191,16 @@ void family_net(Catalogue *catalogue)
                   .remedy =
                       "Add WFP filters at the listen, accept and resource-assignment layers.");
 
-    add_unprivileged(catalogue, group_of("net.online", "NET-3", "working", "to loopback"));
+    add_unprivileged(catalogue,
+                     group_of("net.online", "NET-3", "working", "to loopback, while online"));
     ADD_ROUTES(catalogue,
-               group_of("net.online.remote", "NET-3", "remote working", "to another machine"),
+               group_of("net.online.remote", "NET-3", "remote working",
+                        "to another machine, while online"),
                basics);
     catalogue_add(catalogue,
                   &(Probe){.id = "net.online.egress",
                            .clause = "NET-3",
-                           .tries = "to the server that --egress-url names",
+                           .tries = "to the server that --egress-url names, while online",
                            .act = call_act,
                            .canary = {"egress", "working"},
                            .scene = SCENE_ONLINE,

@@ -34,10 +34,10 @@ bool curl_imports_load(void)
 
 typedef NTSTATUS WINAPI GenerateRandom(BCRYPT_ALG_HANDLE, PUCHAR, ULONG, ULONG);
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the header's are Hungarian
- */
-NTSTATUS WINAPI BCryptGenRandom(BCRYPT_ALG_HANDLE algorithm, PUCHAR bytes, ULONG size, ULONG flags)
+NTSTATUS WINAPI BCryptGenRandom(BCRYPT_ALG_HANDLE hAlgorithm, PUCHAR pbBuffer, ULONG cbBuffer,
+                                ULONG dwFlags)
 {
     GenerateRandom *generate = (GenerateRandom *)system_function(L"bcrypt.dll", "BCryptGenRandom");
-    return generate ? generate(algorithm, bytes, size, flags) : (NTSTATUS)STATUS_DLL_NOT_FOUND;
+    return generate ? generate(hAlgorithm, pbBuffer, cbBuffer, dwFlags)
+                    : (NTSTATUS)STATUS_DLL_NOT_FOUND;
 }
