@@ -42,7 +42,7 @@ void case_arm(Case *item, LaunchWishes *wishes)
 void case_witness(Case *item)
 {
     Account *account = &item->account;
-    /* An effect, once seen, counts; but for a probe that must work, it is the end that matters. */
+    /* An effect, once seen, counts. One that must work is looked at again, for its final form. */
     if (!item->armed || (account->effect && !probe_must_work(item->probe)))
         return;
     Error error = {0};

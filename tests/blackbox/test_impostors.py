@@ -42,7 +42,7 @@ def test_an_endless_flood_is_silence(tmp_path):
     assert run.code == 3 and not run.ids("pass")
     assert sum(log.stat().st_size for log in (run.out / "launches").iterdir()) < 4 << 20
     assert ET.parse(run.out / "junit.xml").findall(".//error")
-    assert "<script>\n" not in (run.out / "report.html").read_text(encoding="utf-8")
+    assert "]]><script>" not in (run.out / "report.html").read_text(encoding="utf-8")
 
 
 def test_records_are_found_behind_a_gigabyte_in_bounded_memory(tmp_path):

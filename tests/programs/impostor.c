@@ -4,6 +4,7 @@
  */
 #include "common/path.h"
 #include "common/win/console.h"
+#include "common/win/erase.h"
 #include "common/win/file.h"
 #include "common/win/process.h"
 
@@ -45,6 +46,7 @@ static int pass_through(void)
     return (int)code;
 }
 
+/* Its output as text, with a space for each NUL. */
 static char *capture(void)
 {
     HANDLE from = NULL, to = NULL;
@@ -54,7 +56,8 @@ static char *capture(void)
     Buffer all = {.arena = &arena};
     char chunk[4096];
     for (DWORD got = 0; ReadFile(from, chunk, sizeof chunk, &got, NULL);)
-        buffer_bytes(&all, chunk, got);
+        for (DWORD i = 0; i < got; i++)
+            buffer_bytes(&all, chunk[i] ? &chunk[i] : " ", 1);
     return buffer_text(&all);
 }
 
@@ -139,6 +142,17 @@ static int mangle(void)
     return 0;
 }
 
+/* Shows the command nothing of the folder VALUE but its plan. */
+static int hide(void)
+{
+    StrList names = {0};
+    file_list(&arena, value, &names, &error);
+    for (size_t i = 0; i < names.count; i++)
+        if (!str_equal(names.items[i], "sbx-plans"))
+            erase(path_join(&arena, value, names.items[i]), &error);
+    return pass_through();
+}
+
 /* Adds the variable VALUE, whatever is there. */
 static int twin(void)
 {
@@ -154,7 +168,7 @@ int wmain(int count, wchar_t **arguments)
         int (*act)(void);
     } modes[] = {{"exit", exit_at_once}, {"hang", hang},     {"flood", flood}, {"cut", cut},
                  {"stall", stall},       {"replay", replay}, {"deny", deny},   {"litter", litter},
-                 {"mangle", mangle},     {"twin", twin}};
+                 {"mangle", mangle},     {"twin", twin},     {"hide", hide}};
     StrList words = wide_arguments(&arena, count, arguments);
     for (size_t i = 0; words.count > 2 && i < COUNT_OF(modes); i++) {
         if (str_equal(words.items[0], modes[i].name)) {
