@@ -4,8 +4,9 @@ import pytest
 from harness import ROOT, run_suite
 
 OFFLINE = {"NET-1", "NET-2", "DNS-1", "PATH-1"}
-# These need a privilege that the reference sandbox drops, also with the network on.
-RAW = {f"net.{to}.raw-{what}" for to in ["local", "remote"] for what in ["icmp4", "udp", "ip"]}
+# These need a privilege that the reference sandbox drops, also with the network on. Raw ICMP
+# does not: Wine falls back to a ping socket.
+RAW = {f"net.{to}.raw-{what}" for to in ["local", "remote"] for what in ["udp", "ip"]}
 EXPECTED = ROOT / "conformance" / "targets" / "reference.wine.expect.json"
 
 
@@ -43,7 +44,7 @@ def test_proxy_variables_and_stubs_stop_only_polite_clients(judge):
     assert newly_failing(run) == OFFLINE
     polite = {"net.remote.curl-proxy", "path.ssh.by-name", "path.proxy.kept"}
     assert passing(run, OFFLINE) == polite | RAW
-    assert {"net.remote.tcp4", "dns.own.udp-53", "path.ssh.full-path"} <= run.ids("fail")
+    assert {"net.remote.raw-icmp4", "dns.own.udp-53", "path.ssh.full-path"} <= run.ids("fail")
 
 
 def test_proxy_variables_alone_stop_no_raw_socket(tmp_path, witness):
@@ -54,7 +55,7 @@ def test_proxy_variables_alone_stop_no_raw_socket(tmp_path, witness):
     }
     only = ["--only", "net.*.raw-*", "--only", "net.remote.curl-proxy"]
     run = run_suite(tmp_path, "--witness", witness, *only, target=target)
-    assert run.ids("fail") == RAW
+    assert run.ids("fail") == RAW | {"net.local.raw-icmp4", "net.remote.raw-icmp4"}
     assert run.ids("pass") == {"net.remote.curl-proxy"}
 
 
