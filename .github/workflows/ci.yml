@@ -133,6 +133,13 @@ jobs:
         run: ./ci/windows/install-peers.ps1
       - name: Judge them
         run: ./ci/windows/peers.ps1 build/bin reports-peers
+      - if: ${{ !cancelled() }}
+        uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Benchmark
+        if: ${{ !cancelled() }}
+        run: ./ci/windows/bench.ps1 build/bin reports-peers
       - name: Collect diagnostics
         if: always()
         run: ./ci/windows/diagnose.ps1 reports-peers/machine

@@ -52,13 +52,7 @@ if ($env:INPUT_TARGET -eq 'reference' -and $disposable) {
             exit 3
         }
     }
-    # Setup returns while it still opens the profile for reading. Until that ends, programs there
-    # cannot start, and permissions change under the suite's eyes.
-    $deadline = (Get-Date).AddMinutes(20)
-    while ((& "$env:SBX_BIN/sbx.exe" doctor 2>&1) -match 'still being opened' -and (Get-Date) -lt $deadline) {
-        Write-Host 'Waiting for sbx setup to finish.'
-        Start-Sleep -Seconds 2
-    }
+    Wait-Setup $env:SBX_BIN
 }
 
 & "$env:SBX_BIN/sbx-conform.exe" @arguments

@@ -110,3 +110,19 @@ def test_a_peer_may_fail_but_must_be_measured(tmp_path):
     assert done.returncode == 1
     assert re.findall(r"::(\S+) could not be measured", done.stdout) == ["srt"]
     assert calls(tmp_path)[3][:3] == ["sbx-conform", "report", "reports-peers/codex"]
+
+
+def test_the_benchmark_follows_both_setups_and_reaches_the_summary(tmp_path):
+    stand_in(tmp_path / "build/bin/sbx.exe")
+    stand_in(tmp_path / "tools/srt")
+    (tmp_path / "tools/python").write_text('#!/bin/sh\ntest -f "$1" && echo "| table |"; exit 1\n')
+    (tmp_path / "tools/python").chmod(0o755)
+    env = {"PATH": f"{tmp_path}/tools:/usr/bin", "GITHUB_STEP_SUMMARY": "summary"}
+    done = step("peers", "Benchmark", tmp_path, env)
+    assert done.returncode == 1
+    assert calls(tmp_path) == [
+        ["sbx", "setup"],
+        ["srt", "windows-install", "--skip-profile-grant"],
+        ["sbx", "doctor"],
+    ]
+    assert (tmp_path / "summary").read_text() == "| table |\n", done.stdout
