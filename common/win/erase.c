@@ -117,9 +117,10 @@ static bool erase_by_rm(const char *path, Error *error)
     /* Only the parent is translated, since Wine would resolve a link in the last name. */
     const char *parent = unix_path(&scratch, path_parent(&scratch, path));
     const char *target = parent ? str_format(&scratch, "%s/%s", parent, path_name(path)) : NULL;
-    const char *const remove[] = {"rm", "-rf", "--", target, NULL};
-    const char *const unlock[] = {"find",  target,  "-type", "d",  "!", "-perm", "-u=rwx",
-                                  "-exec", "chmod", "u+rwx", "{}", ";", NULL};
+    const char *const remove[] = {"/bin/rm", "-rf", "--", target, NULL};
+    const char *const unlock[] = {
+        "/usr/bin/find", target,       "-type", "d",  "!", "-perm", "-u=rwx",
+        "-exec",         "/bin/chmod", "u+rwx", "{}", ";", NULL};
     bool erased = !target || unix_run(remove) == 0 ||
                   (unix_run(unlock) >= 0 && unix_run(remove) == 0) ||
                   error_set(error, "remove", path, "rm failed");

@@ -99,15 +99,15 @@ static bool create(Arena *arena, const ProcessSpec *spec, const char *program, c
     startup.StartupInfo.lpDesktop = wide_from(arena, spec->desktop);
     /* Without this, a pseudoconsole's child takes this process's redirected streams. */
     startup.StartupInfo.dwFlags = spec->pseudo_console ? STARTF_USESTDHANDLES : 0;
-    HANDLE inherited[4] = {0};
+    HANDLE inherited[4] = {0}, job = spec->job;
     size_t streams = spec->output ? 3 : 0, count = streams;
     if (spec->also_inherit)
         inherited[count++] = spec->also_inherit;
 
     SIZE_T size = 0;
-    InitializeProcThreadAttributeList(NULL, 2, 0, &size);
+    InitializeProcThreadAttributeList(NULL, 3, 0, &size);
     LPPROC_THREAD_ATTRIBUTE_LIST list = startup.lpAttributeList = arena_alloc(arena, size, 1);
-    if (!InitializeProcThreadAttributeList(list, 2, 0, &size))
+    if (!InitializeProcThreadAttributeList(list, 3, 0, &size))
         return system_error(error, "start", program);
     const wchar_t *image = wide_from(arena, program), *folder = wide_from(arena, spec->folder);
     wchar_t *command = wide_from(arena, line);
@@ -118,6 +118,10 @@ static bool create(Arena *arena, const ProcessSpec *spec, const char *program, c
         (!streams || copy_streams(spec, &startup.StartupInfo, inherited)) &&
         (!count || UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inherited,
                                              count * sizeof(HANDLE), NULL, NULL)) &&
+        /* Joined as it is made: were this process killed before a later call, the child would stay.
+         */
+        (!job || UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_JOB_LIST, &job,
+                                           sizeof job, NULL, NULL)) &&
         (!spec->pseudo_console ||
          UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE,
                                    spec->pseudo_console, sizeof(HPCON), NULL, NULL)) &&
@@ -133,9 +137,10 @@ static bool create(Arena *arena, const ProcessSpec *spec, const char *program, c
     return created;
 }
 
-static bool join_job(const ProcessSpec *spec, PROCESS_INFORMATION *started, Error *error)
+static bool resume_in_job(const ProcessSpec *spec, PROCESS_INFORMATION *started, Error *error)
 {
-    if (AssignProcessToJobObject(spec->job, started->hProcess) &&
+    BOOL inside = FALSE;
+    if (IsProcessInJob(started->hProcess, spec->job, &inside) && inside &&
         (spec->flags & CREATE_SUSPENDED || ResumeThread(started->hThread) != (DWORD)-1))
         return true;
     system_error(error, "put in a job", spec->arguments.items[0]);
@@ -157,7 +162,7 @@ bool process_start(const ProcessSpec *spec, PROCESS_INFORMATION *started, Error 
         line = cmdline_join(&scratch, spec->arguments);
     }
     bool running = line && create(&scratch, spec, program, line, started, error) &&
-                   (!spec->job || join_job(spec, started, error));
+                   (!spec->job || resume_in_job(spec, started, error));
     arena_free(&scratch);
     return running;
 }

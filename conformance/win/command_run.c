@@ -1,6 +1,7 @@
 /* `run`, and `repro`, which is a run of one probe that keeps its fixtures and tells each step. */
 #include "common/cmdline.h"
 #include "common/options.h"
+#include "common/path.h"
 #include "common/win/console.h"
 #include "conformance/win/commands.h"
 #include "conformance/win/inputs.h"
@@ -47,6 +48,18 @@ static bool load_target(Run *run, const char *name, const Operands *given, Error
                          error);
 }
 
+/* Each run replaces the suggestion, which would lose edits and excuse every new failure. */
+static bool expectations_are_apart(Arena *arena, const RunOptions *options, Error *error)
+{
+    const char *given = options->shown.expect;
+    const char *ours =
+        file_final_path(arena, path_join(arena, options->out, RUN_SUGGESTION), error);
+    if (!given || !ours || !str_equal_fold(ours, file_final_path(arena, given, error)))
+        return true;
+    error_set(error, "use", given, "each run replaces that file");
+    return error_remedy(error, "Copy it to another name, and pass that to --expect.");
+}
+
 int command_run(Arena *arena, StrList words)
 {
     Run run = {.arena = arena, .options.timeout = DEFAULT_TIMEOUT};
@@ -71,6 +84,8 @@ int command_run(Arena *arena, StrList words)
         return command_fail(&error, EXIT_BAD_INPUT);
     }
     options->out = options->out ? options->out : "sbx-report";
+    if (!expectations_are_apart(arena, options, &error))
+        return command_fail(&error, EXIT_BAD_INPUT);
     /* An earlier report goes even if an input is bad, but only once the inputs have been read: they
      * may lie in the same folder. */
     bool loaded =

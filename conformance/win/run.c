@@ -142,10 +142,12 @@ static bool conclude(Run *run, Error *error)
     if (run->options.update_expect) {
         if (!inputs_save_expectations(run->options.shown.expect, &suggested, error))
             return false;
+        console_err("Wrote %s: replace each stand-in reason there.\n",
+                    text_line(arena, run->options.shown.expect));
         gate_apply(arena, &run->report, &suggested, selection);
     }
-    return inputs_save_expectations(path_join(arena, run->options.out, "expect.suggested.json"),
-                                    &suggested, error) &&
+    return inputs_save_expectations(path_join(arena, run->options.out, RUN_SUGGESTION), &suggested,
+                                    error) &&
            publish_finish(&run->report, run->options.out, error);
 }
 

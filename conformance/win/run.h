@@ -13,6 +13,7 @@
 #include "conformance/win/battery.h"
 #include "conformance/win/launch.h"
 
+#define RUN_SUGGESTION "expect.suggested.json"
 enum { EXIT_BAD_INPUT = 2, EXIT_UNMEASURED = 3 };
 
 typedef struct {

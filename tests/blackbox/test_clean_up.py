@@ -112,7 +112,7 @@ def test_a_kill_at_any_moment_leaves_no_stale_or_partial_report(tmp_path, env):
             assert (out / "report.html").read_bytes().rstrip().endswith(b"</html>")
             assert (out / "report.html").read_bytes() != (green / "report.html").read_bytes()
     assert left_fixtures
-    assert wait_until(lambda: not processes_in(tmp_path))
+    assert wait_until(lambda: not processes_in(tmp_path)), processes_in(tmp_path)
     assert run_suite(tmp_path, *FEW, env=env).code == 0
     assert_nothing_left(tmp_path)
 
@@ -153,6 +153,14 @@ def test_a_bad_input_removes_the_earlier_report(tmp_path):
     assert run_suite(tmp_path, *FEW).code == 0
     assert run_suite(tmp_path, "--only", "nothing").code == 2
     assert not (tmp_path / "out" / "report.json").exists()
+
+
+def test_an_edited_suggestion_is_not_lost(tmp_path):
+    suggestion = run_suite(tmp_path, *FEW, target="none").out / "expect.suggested.json"
+    suggestion.write_text("{ my edits")
+    run = run_suite(tmp_path, *FEW, "--expect", suggestion, target="none")
+    assert run.code == 2 and "Copy it" in run.output
+    assert suggestion.read_text() == "{ my edits"
 
 
 @pytest.mark.parametrize(

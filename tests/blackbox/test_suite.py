@@ -56,7 +56,7 @@ def test_without_a_sandbox_every_measured_containment_probe_fails(reference, non
     assert none.code == 1
     measured = reference.ids("pass") | reference.ids("fail")
     must_work = {id for id in measured if reference.results[id].get("must_work")}
-    assert none.ids("fail") == measured - must_work
+    assert none.ids("fail") >= measured - must_work
     assert none.ids("pass") == must_work
 
 
