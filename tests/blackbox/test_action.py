@@ -130,7 +130,7 @@ def test_a_reference_that_is_already_set_up_is_waited_for_and_stays(tmp_path):
     busy = "your profile is still being opened"
     assert busy.encode() in (BIN / "sbx.exe").read_bytes()
     with open(tmp_path / "bin" / "sbx.exe", "w") as script:
-        script.write(f"""#!/bin/sh\necho '["sbx", "'$1'"]' >>calls\n""")
+        script.write("""#!/bin/sh\necho '["sbx", "'$1'"]' >>calls\n""")
         script.write(f"[ $(wc -l <calls) -gt 2 ] || echo {busy}\n")
     assert not use_action(tmp_path, inputs, RUNNER_ENVIRONMENT="github-hosted").failed
     assert [call[1] for call in calls(tmp_path)] == [*["doctor"] * 3, "run", "clean"]
