@@ -50,7 +50,7 @@ def once(folder, command, codes):
 
 def measure(rounds, *jobs, codes=(0,)):
     """The medians of (folder, command) jobs, taken in turns. Short ones get a warm-up round."""
-    taken = [[once(*job, codes) for job in jobs] for _ in range(rounds + (rounds > 1))][-rounds:]
+    taken = [[once(*job, codes) for job in jobs] for _ in range(rounds + (rounds > 3))][-rounds:]
     return [
         Cost(
             statistics.median(cost.seconds for cost in costs),
