@@ -74,6 +74,16 @@ def test_allow_git_keeps_what_runs_programs_closed(ws):
     assert contents(ws.path) == before | {".git/index": "X"}
 
 
+def test_a_linked_worktree_and_its_main_repository(ws):
+    own = "main/.git/worktrees/a"
+    plant(ws.path / "main", REPOSITORY)
+    plant(ws.path, {".git": f"gitdir: {own}\n", f"{own}/HEAD": "", f"{own}/commondir": "../..\n"})
+    names = [f"{own}/index", "main/.git/HEAD", f"{own}/commondir", "main/.git/config", ".git"]
+    acts = [f"write|{name}" for name in names]
+    assert ws.linux(*acts) == [EROFS] * 5
+    assert ws.linux(*acts, flags=["--allow-git"]) == [0, 0, EROFS, EROFS, EROFS]
+
+
 def test_git_works_beside_the_placeholders(ws):
     subprocess.run(["git", "init", "-q"], cwd=ws.path, check=True)
     running = ws.start("--allow-git", "--", GUEST, "linux", "wait")

@@ -43,6 +43,7 @@ TEST(refuses_with_the_place_and_the_cause)
         {"[permissions.a]\nb = 1", ":1", "[permissions]"},
         {"profile = 'a'\n[profiles.a]\nsandbox_mode = 'read-only'", ":3", "profile"},
         {"[mcp_servers.a]\ndeny_read = []", ":2", "above the first"},
+        {"workspace = Ѥ", ":1:13", "value"},
         {"network_access = true", ":1", "belongs under"},
         {"[shell_environment_policy]\ninherit = 'none'", ":2", "unset_env"},
         {"a = [[[[[[[[[[[[[[[[[[[[1]]]]]]]]]]]]]]]]]]]]", ":1", "depth"},

@@ -49,8 +49,10 @@ cJSON *machine_describe(Arena *arena)
     cJSON *shared = cJSON_AddArrayToObject(machine, "shared");
     const DWORD *page = (const DWORD *)(uintptr_t)SHARED_PAGE;
     for (size_t i = 0; i < COUNT_OF(shared_ranges); i++)
-        for (size_t at = shared_ranges[i].first; at < shared_ranges[i].end; at += sizeof *page)
-            cJSON_AddItemToArray(shared, cJSON_CreateNumber(page[at / sizeof *page]));
+        for (size_t at = shared_ranges[i].first; at < shared_ranges[i].end; at += sizeof *page) {
+            const DWORD word = page[at / sizeof *page];
+            cJSON_AddItemToArray(shared, cJSON_CreateNumber(word));
+        }
     return machine;
 }
 
