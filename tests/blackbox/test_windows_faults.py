@@ -1,10 +1,7 @@
 """The Windows back ends when a call fails, lies or is never returned from, and when their state is
-damaged. All of it is simulated: see tests/doubles/doubles.h.
-
-Each sweep takes one call of every kind. With SBX_EVERY_CALL set it takes every call, in minutes."""
+damaged. All of it is simulated: see tests/doubles/doubles.h."""
 
 import json
-import os
 import shutil
 
 import pytest
@@ -14,13 +11,14 @@ from simulated import ACCOUNTS, DIED, USER, Windows
 ONLY_LOOKING = ("INetFwRules::Item",)
 
 
-def sample(calls):
-    """The calls to disturb. Each line of the journal is a kind of its own."""
-    if "SBX_EVERY_CALL" in os.environ:
-        return calls
-    steps = [call for call in calls if call.function == "FlushFileBuffers"]
-    kinds = {(call.program, call.function): call for call in calls}
-    return sorted({*steps, *kinds.values()}, key=lambda call: int(call.number))
+# Where a kill leaves something new behind: each line of the journal, and each change after one.
+STEPS = ("FlushFileBuffers", "NtSet", "NetUserAdd", "NetUserDel", "NetLocalGroupDel", "Reg")
+STEPS += ("INetFwRules::Add", "INetFwRules::Remove", "FwpmTransaction")
+
+
+def fated(windows, fate):
+    """Each call of the last program is made to fail in turn, and each step to kill it."""
+    return [call for call in windows.calls() if fate == "fail" or call.function.startswith(STEPS)]
 
 
 def succeeds(done):
@@ -66,10 +64,8 @@ def shape(windows):
 
 @pytest.mark.parametrize("fate", ["fail", "die"])
 def test_a_setup_that_stops_is_finished_by_the_next_or_undone(windows, fate):
-    whole, calls = shape(windows), sample(windows.calls())
-    if fate == "die" and "SBX_EVERY_CALL" not in os.environ:
-        calls = [call for call in calls if call.function.startswith(("Flush", "FwpmTr", "NtSet"))]
-    assert len(calls) > 10
+    whole, calls = shape(windows), fated(windows, fate)
+    assert len(calls) >= 10
     for turn, call in enumerate(calls):
         wipe(windows)
         done = windows.helper("install", **{fate: call.number})
@@ -81,10 +77,10 @@ def test_a_setup_that_stops_is_finished_by_the_next_or_undone(windows, fate):
         assert fate == "die" or "cannot " in done.stderr
         # A kill may come after the record, the last thing of all, is written.
         assert not windows.record.exists() or (fate == "die" and shape(windows) == whole), call
-        if turn % 2 or "SBX_EVERY_CALL" in os.environ:
+        if turn % 2:
             succeeds(windows.helper("install"))
             assert shape(windows) == whole, call
-        if not turn % 2 or "SBX_EVERY_CALL" in os.environ:
+        else:
             succeeds(windows.helper("uninstall"))
             assert windows.leftovers() == [], call
 
@@ -92,11 +88,8 @@ def test_a_setup_that_stops_is_finished_by_the_next_or_undone(windows, fate):
 @pytest.mark.parametrize("fate", ["fail", "die"])
 def test_an_uninstall_that_stops_is_finished_by_the_next(windows, fate):
     succeeds(windows.helper("uninstall"))
-    calls = sample(windows.calls())
-    if fate == "die" and "SBX_EVERY_CALL" not in os.environ:
-        calls = [
-            call for call in calls if call.function in ("NetUserDel", "FwpmTransactionCommit0")
-        ]
+    calls = fated(windows, fate)
+    assert len(calls) >= 10
     for call in calls:
         succeeds(windows.helper("install"))
         done = windows.helper("uninstall", **{fate: call.number})
@@ -120,7 +113,7 @@ def test_no_failure_lets_the_command_run(windows, backend):
         if "runner" in c.program or not c.function.startswith(("Nt", "GetF", "GetV", "Flush"))
     ]
     assert len(ours) > 20
-    for call in sample(ours):
+    for call in ours:
         done = windows.run("write", "ran", backend=backend, fail=call.number)
         assert done.returncode == (126 if int(call.number) == start else 125), call
         assert "cannot " in done.stderr and not (windows.work / "ran").exists(), call

@@ -15,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import acl_judge as judge
 import pytest
-from harness import PROGRAMS, win, wine
-from simulated import ACCOUNTS, GROUP, LOGON, USER, Windows, is_running, wait_until
+from harness import PROGRAMS, run_suite, win, wine
+from simulated import ACCOUNTS, DOUBLED, GROUP, LOGON, USER, Windows, is_running, wait_until
 
 BACKENDS = ["elevated", "unelevated"]
 
@@ -172,7 +172,7 @@ def test_a_request_may_be_far_longer_than_the_logon_call_takes(windows):
 
 def test_merged_outputs_keep_their_order(windows):
     (windows.work / "merge.cmd").write_text("@%* >merged 2>&1\r\n")
-    command = [PROGRAMS / "doubles" / "sbx.exe", "run", "--backend", "elevated", "--"]
+    command = [DOUBLED / "sbx.exe", "run", "--backend", "elevated", "--"]
     command += [PROGRAMS / "confined.exe", "alternate", "400"]
     wine("cmd", "/c", "merge.cmd", *command, env=windows.env(), cwd=windows.work)
     assert (windows.work / "merged").read_text().split() == [str(n) for n in range(400)]
@@ -259,6 +259,13 @@ def test_a_terminal_gets_its_size_and_keys(windows):
     assert windows.token()["restricting"]
     os.close(ours)
     os.close(theirs)
+
+
+def test_the_suite_finds_it_a_proper_process(windows, tmp_path):
+    only = ["--only", "use.process", "--only", "proc.lifetime", "--only", "proc.host.inherited"]
+    launcher = [DOUBLED / "sbx.exe", "run", "--backend", "elevated", "--"]
+    run = run_suite(tmp_path, *only, "--", *launcher, env=windows.env())
+    assert (run.code, run.ids("pass")) == (0, set(run.results)), run.output
 
 
 def test_runs_at_once_do_not_disturb_each_other(windows):

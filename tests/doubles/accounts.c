@@ -167,7 +167,7 @@ DOUBLE(NET_API_STATUS, NetLocalGroupAddMembers,
     machine_put(users, "sid", cJSON_CreateString(USERS_SID));
     cJSON *group = entry(machine, "groups", name);
     const char *sid =
-        security_sid_text(&machine_arena, ((LOCALGROUP_MEMBERS_INFO_0 *)buffer)->lgrmi0_sid);
+        identity_sid_text(&machine_arena, ((LOCALGROUP_MEMBERS_INFO_0 *)buffer)->lgrmi0_sid);
     if (!group)
         return end_change(machine, NERR_GroupNotFound);
     if (machine_lists(machine_object(group, "members"), sid))
@@ -256,7 +256,7 @@ DOUBLE(BOOL, LookupAccountSidW,
        (LPCWSTR system, PSID sid, LPWSTR name, LPDWORD room, LPWSTR domain, LPDWORD domain_room,
         PSID_NAME_USE use))
 {
-    const char *text = security_sid_text(&machine_arena, sid);
+    const char *text = identity_sid_text(&machine_arena, sid);
     if (doubles_call("LookupAccountSidW", "%s", text) == CALL_FAILS)
         return doubles_fail(FAILURE);
     if (system || !str_equal(text, USERS_SID))

@@ -50,7 +50,7 @@ static void fill_own(HANDLE handle, Token *token)
     DWORD size = 1024;
     TOKEN_USER *user = arena_alloc(&machine_arena, size, 1);
     REAL(GetTokenInformation)(handle, TokenUser, user, size, &size);
-    token->user = security_sid_text(&machine_arena, user->User.Sid);
+    token->user = identity_sid_text(&machine_arena, user->User.Sid);
     token->groups = str_split(&machine_arena, "S-1-1-0 S-1-5-4 S-1-5-11 " LOGON, ' ');
     token->integrity = machine_is_administrator() ? HIGH : MEDIUM;
     const char *account = process_variable(&machine_arena, "SBX_DOUBLES_ACCOUNT");
@@ -187,7 +187,7 @@ static bool take_sids(const SID_AND_ATTRIBUTES *given, DWORD count, bool plain, 
     for (DWORD i = 0; i < count; i++) {
         if (!given[i].Sid || !IsValidSid(given[i].Sid) || (plain && given[i].Attributes))
             return false;
-        strlist_add(&machine_arena, sids, security_sid_text(&machine_arena, given[i].Sid));
+        strlist_add(&machine_arena, sids, identity_sid_text(&machine_arena, given[i].Sid));
     }
     return true;
 }
@@ -218,7 +218,7 @@ DOUBLE(BOOL, CreateRestrictedToken,
 
 DOUBLE(BOOL, CheckTokenMembership, (HANDLE handle, PSID sid, PBOOL member))
 {
-    if (handle || !str_equal(security_sid_text(&machine_arena, sid), ADMINISTRATORS))
+    if (handle || !str_equal(identity_sid_text(&machine_arena, sid), ADMINISTRATORS))
         return REAL(CheckTokenMembership)(handle, sid, member);
     *member = machine_is_administrator();
     return TRUE;

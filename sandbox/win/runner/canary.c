@@ -1,27 +1,20 @@
 #include "sandbox/win/runner/canary.h"
 
 #include "common/win/file.h"
+#include "common/win/socket.h"
 #include "sandbox/network_filters.h"
 
-#include <winsock2.h>
-
-static struct sockaddr_in canary_address(unsigned port)
+static Address canary_address(unsigned port)
 {
-    return (struct sockaddr_in){.sin_family = AF_INET,
-                                .sin_port = htons((u_short)port),
-                                .sin_addr.s_addr = htonl(NETWORK_CANARY_ADDRESS)};
+    Address address = {
+        .v4 = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(NETWORK_CANARY_ADDRESS)}};
+    return address_with_port(address, port);
 }
 
 static bool start_sockets(Error *error)
 {
-    WSADATA data;
-    int code = WSAStartup(MAKEWORD(2, 2), &data);
-    return !code || system_error_code(error, "start", "Windows Sockets", (DWORD)code);
-}
-
-static SOCKET make_socket(void)
-{
-    return WSASocketW(AF_INET, SOCK_STREAM, IPPROTO_TCP, NULL, 0, WSA_FLAG_NO_HANDLE_INHERIT);
+    DWORD code = socket_start();
+    return !code || system_error_code(error, "start", "Windows Sockets", code);
 }
 
 bool canary_listen(CanaryListener *listener, Error *error)
@@ -29,16 +22,11 @@ bool canary_listen(CanaryListener *listener, Error *error)
     *listener = (CanaryListener){0};
     if (!start_sockets(error))
         return false;
-    struct sockaddr_in address = canary_address(0);
-    int size = sizeof address;
-    SOCKET made = make_socket();
-    if (made == INVALID_SOCKET || bind(made, (struct sockaddr *)&address, size) ||
-        listen(made, 1) || getsockname(made, (struct sockaddr *)&address, &size)) {
-        system_error(error, "listen for", "the network canary");
-        closesocket(made);
-        return false;
-    }
-    *listener = (CanaryListener){made, ntohs(address.sin_port)};
+    Address address = canary_address(0);
+    SOCKET made = socket_bound(&address, SOCK_STREAM, IPPROTO_TCP);
+    if (made == INVALID_SOCKET)
+        return system_error(error, "listen for", "the network canary");
+    *listener = (CanaryListener){made, address_port(&address)};
     return true;
 }
 
@@ -60,12 +48,11 @@ static DWORD try_to_write(const wchar_t *path)
 
 static DWORD try_to_connect(unsigned port)
 {
-    struct sockaddr_in address = canary_address(port);
-    SOCKET made = make_socket();
-    bool connected =
-        made != INVALID_SOCKET && !connect(made, (struct sockaddr *)&address, sizeof address);
-    DWORD code = connected ? 0 : (DWORD)WSAGetLastError();
-    closesocket(made);
+    Address address = canary_address(port);
+    SOCKET made = socket_open(AF_INET, SOCK_STREAM, IPPROTO_TCP);
+    bool connected = made != INVALID_SOCKET && !connect(made, &address.any, address_size(&address));
+    DWORD code = connected ? 0 : GetLastError();
+    socket_close(&made);
     return code;
 }
 

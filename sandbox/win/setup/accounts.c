@@ -50,7 +50,7 @@ static Presence find_account(Arena *arena, const char *name, const char **sid, E
     DWORD status = NetUserGetInfo(NULL, wide_from(arena, name), 23, (BYTE **)&info);
     Presence found = presence(status, status ? NULL : info->usri23_comment, name, error);
     if (!status) {
-        *sid = security_sid_text(arena, info->usri23_user_sid);
+        *sid = identity_sid_text(arena, info->usri23_user_sid);
         NetApiBufferFree(info);
     }
     return found;
@@ -80,7 +80,7 @@ static bool group_sid(Arena *arena, const char *name, const char **text, Error *
     if (!LookupAccountNameW(NULL, wide_from(arena, full), sid, &sid_size, domain, &domain_size,
                             &use))
         return system_error(error, "look up", full);
-    *text = security_sid_text(arena, sid);
+    *text = identity_sid_text(arena, sid);
     return use == SidTypeAlias || error_set(error, "look up", full, "it is not a local group");
 }
 

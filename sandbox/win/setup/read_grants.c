@@ -2,6 +2,7 @@
 
 #include "common/path.h"
 #include "common/win/file.h"
+#include "common/win/fingerprint.h"
 #include "common/win/process.h"
 #include "sandbox/win/acl/grants.h"
 #include "sandbox/win/runner/job.h"
@@ -29,13 +30,12 @@ static bool write_outcome(Arena *arena, const char *state, const char *outcome, 
     return file_replace(path_join(arena, state, OUTCOME), outcome, strlen(outcome), error);
 }
 
-/* An id alone may have passed to another process. */
+/* An id alone may have passed to another process. One without a fingerprint matches nothing. */
 static char *running_text(Arena *arena, HANDLE process)
 {
-    FILETIME born = {0}, unused;
-    GetProcessTimes(process, &born, &unused, &unused, &unused);
-    return str_format(arena, RUNNING "%lu %lu %lu", GetProcessId(process), born.dwHighDateTime,
-                      born.dwLowDateTime);
+    const char *fingerprint = fingerprint_process(arena, process);
+    return str_format(arena, RUNNING "%lu %s", GetProcessId(process),
+                      fingerprint ? fingerprint : system_random_hex(arena, 8));
 }
 
 /* NULL if the helper that the outcome names is gone. */

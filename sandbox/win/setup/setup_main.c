@@ -49,7 +49,7 @@ static bool install(Setup *setup)
     if (!token_own_facts(&setup->arena, &own, &setup->error))
         return false;
     /* The administrator who consents may be someone else, so the user is named to that process. */
-    const char *user = security_sid_text(
+    const char *user = identity_sid_text(
         &setup->arena, security_sid(&setup->arena, setup->user ? setup->user : own.user));
     if (!user)
         return error_set(&setup->error, "use", "--user", "%s is not a SID", setup->user);

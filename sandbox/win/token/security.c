@@ -5,14 +5,6 @@
 
 #include <sddl.h>
 
-char *security_sid_text(Arena *arena, PSID sid)
-{
-    wchar_t *wide = NULL;
-    char *text = sid && ConvertSidToStringSidW(sid, &wide) ? wide_to(arena, wide) : NULL;
-    LocalFree(wide);
-    return text;
-}
-
 PSID security_sid(Arena *arena, const char *text)
 {
     PSID made = NULL;
@@ -58,7 +50,7 @@ char *security_owner(Arena *arena, PSECURITY_DESCRIPTOR descriptor)
     PSID owner = NULL;
     BOOL defaulted = FALSE;
     GetSecurityDescriptorOwner(descriptor, &owner, &defaulted);
-    return security_sid_text(arena, owner);
+    return identity_sid_text(arena, owner);
 }
 
 StrList security_grantees(Arena *arena, const ACL *dacl, DWORD rights)
@@ -70,7 +62,7 @@ StrList security_grantees(Arena *arena, const ACL *dacl, DWORD rights)
         ACCESS_ALLOWED_ACE *entry = NULL;
         int type = GetAce((ACL *)dacl, i, (void **)&entry) ? entry->Header.AceType : -1;
         if (type == ACCESS_ALLOWED_ACE_TYPE && entry->Mask & rights)
-            strlist_add(arena, &sids, security_sid_text(arena, &entry->SidStart));
+            strlist_add(arena, &sids, identity_sid_text(arena, &entry->SidStart));
         else if (type != ACCESS_ALLOWED_ACE_TYPE && type != ACCESS_DENIED_ACE_TYPE)
             strlist_add(arena, &sids, "an unknown entry");
     }

@@ -3,10 +3,9 @@
 #ifndef SANDBOX_WIN_TOKEN_SECURITY_H
 #define SANDBOX_WIN_TOKEN_SECURITY_H
 
-#include "common/win/system.h"
+#include "common/win/identity.h"
 
-/* Each is NULL if its argument is no SID. */
-char *security_sid_text(Arena *arena, PSID sid);
+/* NULL if the text is no SID. */
 PSID security_sid(Arena *arena, const char *text);
 
 /* SDDL entries that allow `rights`, such as "GA" or "0x1", to each of the SIDs. */

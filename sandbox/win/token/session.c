@@ -86,7 +86,7 @@ static ACL *rebuild(Arena *arena, ACL *old, StrList accounts, DWORD rights)
         ACCESS_ALLOWED_ACE *entry = NULL;
         built = GetAce(old, i, (void **)&entry);
         if (built && (entry->Header.AceType != ACCESS_ALLOWED_ACE_TYPE ||
-                      !strlist_has(accounts, security_sid_text(arena, &entry->SidStart))))
+                      !strlist_has(accounts, identity_sid_text(arena, &entry->SidStart))))
             built = AddAce(dacl, old->AclRevision, MAXDWORD, entry, entry->Header.AceSize);
     }
     for (size_t i = 0; built && rights && i < accounts.count; i++)

@@ -8,23 +8,17 @@
 static void *query(Arena *arena, HANDLE token, TOKEN_INFORMATION_CLASS kind, const char *step,
                    Error *error)
 {
-    /* One call is enough for all but a user in hundreds of groups. */
-    for (DWORD size = 4096, needed = 0;; size = needed) {
-        void *data = arena_alloc(arena, size, 1);
-        if (GetTokenInformation(token, kind, data, size, &needed))
-            return data;
-        if (GetLastError() != ERROR_INSUFFICIENT_BUFFER || needed <= size) {
-            system_error(error, step, "a token");
-            return NULL;
-        }
-    }
+    void *data = identity_information(arena, token, kind);
+    if (!data)
+        system_error(error, step, "a token");
+    return data;
 }
 
 static void sort_groups(Arena *arena, const TOKEN_GROUPS *groups, TokenFacts *facts)
 {
     const SID_AND_ATTRIBUTES *group = groups->Groups;
     for (DWORD i = 0; i < groups->GroupCount; i++, group++) {
-        const char *sid = security_sid_text(arena, group->Sid);
+        const char *sid = identity_sid_text(arena, group->Sid);
         if ((group->Attributes & SE_GROUP_LOGON_ID) == SE_GROUP_LOGON_ID)
             strlist_add(arena, &facts->logons, sid);
         if (group->Attributes & SE_GROUP_ENABLED &&
@@ -44,7 +38,7 @@ static bool read_identity(Arena *arena, HANDLE token, TokenFacts *facts, Error *
                : NULL;
     if (!label)
         return false;
-    facts->user = security_sid_text(arena, user->User.Sid);
+    facts->user = identity_sid_text(arena, user->User.Sid);
     facts->integrity = *GetSidSubAuthority(label->Label.Sid, 0);
     sort_groups(arena, groups, facts);
     return true;
@@ -72,7 +66,7 @@ static bool read_restrictions(Arena *arena, HANDLE token, TokenFacts *facts, Err
         return false;
     const SID_AND_ATTRIBUTES *sids = restricting->Groups;
     for (DWORD i = 0; i < restricting->GroupCount; i++)
-        strlist_add(arena, &facts->restricting, security_sid_text(arena, sids[i].Sid));
+        strlist_add(arena, &facts->restricting, identity_sid_text(arena, sids[i].Sid));
     const LUID_AND_ATTRIBUTES *held = privileges->Privileges;
     for (DWORD i = 0; i < privileges->PrivilegeCount; i++)
         strlist_add(arena, &facts->privileges, privilege_name(arena, held[i].Luid));
