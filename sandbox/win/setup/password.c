@@ -55,9 +55,11 @@ bool password_unseal(const char *sealed, Password *password, Error *error)
                    decode(sealed, 0, CRYPT_STRING_HEX, bytes.pbData, &bytes.cbData, NULL, NULL) &&
                    unprotect(&bytes, NULL, NULL, NULL, NULL, CRYPTPROTECT_UI_FORBIDDEN, &plain)) ||
                   system_error(error, "unseal", PASSWORD);
-    opened = opened && (plain.cbData == sizeof password->text ||
-                        error_set(error, "unseal", PASSWORD, "it has the wrong length"));
-    if (opened) {
+    if (opened && plain.cbData != sizeof password->text) {
+        error_set(error, "unseal", PASSWORD, "it has the wrong length");
+        opened = false;
+    }
+    if (opened && plain.pbData) {
         memcpy(password->text, plain.pbData, sizeof password->text);
         password->text[COUNT_OF(password->text) - 1] = 0;
     }
