@@ -188,7 +188,8 @@ bool placeholder_read_command(const Json *json, const cJSON *node, unsigned allo
         return json_error(json, node, "the command names no program");
     return placeholder_check_node(json, node->child, command->items[0],
                                   allowed & (PLACEHOLDERS_OF_RUN | PLACEHOLDER_COMMAND), uses) ||
-           error_remedy(json->error, "A program is looked up before any fixture exists, so that nothing planted can take its place.");
+           error_remedy(json->error, "A program is looked up before any fixture exists, so that "
+                                     "nothing planted can take its place.");
 }
 
 /* The inside of a double-quoted string. JSON's escapes are TOML's too, which also bars DEL. */

@@ -275,7 +275,8 @@ bool target_from_words(Arena *arena, StrList words, Target *target, Error *error
         return error_set(error, "use", "--", "no launcher follows it");
     /* What PowerShell adds when it passes a script block to a program. */
     if (strlist_has(words, "-encodedCommand") && strlist_has(words, "-inputFormat")) {
-        error_set(error, "use", "the launcher's arguments", "PowerShell took a placeholder for a script block");
+        error_set(error, "use", "the launcher's arguments",
+                  "PowerShell took a placeholder for a script block");
         return error_remedy(error, "Put it in quotes, as in '{workspace}'.");
     }
     for (size_t at = 0; at < words.count; at++)

@@ -183,7 +183,8 @@ TEST(makes_a_target_of_one_line)
     assert_string_equal(start(), "a|\"C:\\a b\\probe.exe\" x&y|z");
     assert_false(target_from_words(&arena, words("a|{workspce}"), &target, &error));
     assert_contains(error_text(&error), "Did you mean \"workspace\"?");
-    assert_false(target_from_words(&arena, words("a|-encodedCommand|dwA=|--|-inputFormat|xml"), &target, &error));
+    assert_false(target_from_words(&arena, words("a|-encodedCommand|dwA=|--|-inputFormat|xml"),
+                                   &target, &error));
     assert_contains(error_text(&error), "PowerShell");
     assert_false(target_from_words(&arena, (StrList){0}, &target, &error));
 }
