@@ -153,6 +153,9 @@ static void set_environment(Layout *l)
                      "WINEPREFIX=" JAIL_PREFIX " TMPDIR=" JAIL_TEMP " WINEDEBUG=-all "
                      "PATH=/usr/bin:/bin",
                      ' ');
+    /* Otherwise wineserver maps and unmaps memory for each piece of output. */
+    strlist_add(l->arena, env, "MALLOC_TRIM_THRESHOLD_=8000000");
+    strlist_add(l->arena, env, "MALLOC_MMAP_THRESHOLD_=8000000");
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         const char *value = linux_variable(l->arena, kept[i]);
         if (str_equal(kept[i], "WINEDLLOVERRIDES") && !inside_has_services(l->plan))

@@ -3,25 +3,25 @@
 #include "common/win/file.h"
 #include "sandbox/win/wine/linux.h"
 
-/* Measured: a megabyte at a time is slower through wineserver. */
-enum { PIECE_BYTES = 1 << 18 };
+/* Measured: wineserver is quickest with large reads and smaller writes. */
+enum { WRITE_BYTES = 1 << 16 };
 
 typedef struct {
     Arena arena; /* holds this */
     Relay relay;
-    char piece[PIECE_BYTES];
+    char piece[RELAY_BYTES];
 } Copier;
 
 static bool copy_piece(Copier *copier, bool is_pipe)
 {
     const Relay *relay = &copier->relay;
     if (relay->direction == RELAY_TO_HANDLE) {
-        int got = LINUX(NR_READ, relay->fd, copier->piece, PIECE_BYTES);
+        int got = LINUX(NR_READ, relay->fd, copier->piece, WRITE_BYTES);
         return got > 0 && file_write_all(relay->handle, copier->piece, (size_t)got);
     }
     /* From a Windows pipe, no bytes means an empty write and not the end. */
     DWORD got = 0;
-    return (ReadFile(relay->handle, copier->piece, PIECE_BYTES, &got, NULL) ||
+    return (ReadFile(relay->handle, copier->piece, RELAY_BYTES, &got, NULL) ||
             GetLastError() == ERROR_MORE_DATA) &&
            (got || is_pipe) && linux_write_all(relay->fd, copier->piece, got);
 }

@@ -5,7 +5,7 @@
 
 #include "common/win/system.h"
 
-enum { RELAY_BYTES = 1 << 20 };
+enum { RELAY_BYTES = 1 << 18 };
 
 typedef struct {
     HANDLE handle;
