@@ -185,7 +185,12 @@ static bool read_folder(Search *search, const char *path, Folder *folder)
 /* NULL for what has a mount of its own. */
 static const char *path_below(const Search *search, const char *folder, const char *name)
 {
-    const char *path = str_format(search->arena, "%s/%s", folder, name);
+    /* Once for each folder in every run, and formatting costs more than the system call. */
+    size_t length = strlen(folder), rest = strlen(name) + 1;
+    char *path = arena_alloc(search->arena, length + 1 + rest, 1);
+    memcpy(path, folder, length + 1);
+    path[length] = '/';
+    memcpy(path + length + 1, name, rest);
     for (size_t i = 0; i < search->mounts.count; i++)
         if (search->mounts.items[i].kind != MOUNT_PIN &&
             str_equal(search->mounts.items[i].path, path))
