@@ -2,9 +2,10 @@
 
 #include "attacks/win/file_gates.h"
 #include "common/path.h"
+#include "common/win/fingerprint.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 #include <winternl.h>
 
 /* Opens the canary's file, by one of its names. NULL after a refusal. */
@@ -115,61 +116,63 @@ static HANDLE native(Attempt *attempt, DWORD access)
                        str_format(attempt->arena, "\\??\\%s", file(attempt)));
 }
 
-/* With the least access that gives a handle. */
-static HANDLE open_folder(Attempt *attempt)
+/* The nearest folder above the file that opens at all: a closed folder does not close the route.
+ * Sets `*below` to the file's path from there. */
+static HANDLE open_above(Attempt *attempt, const char **below)
 {
-    return gate_open(attempt, gate_path(attempt, "folder"), 0, OPEN_EXISTING,
-                     FILE_FLAG_BACKUP_SEMANTICS);
+    for (const char *path = attempt_value(attempt, "folder"); path;
+         path = path_parent(attempt->arena, path)) {
+        HANDLE folder = gate_open(attempt, file_wide_path(attempt->arena, path), 0, OPEN_EXISTING,
+                                  FILE_FLAG_BACKUP_SEMANTICS);
+        *below = file(attempt) + strlen(path) + !str_ends(path, "\\");
+        if (folder)
+            return folder;
+    }
+    return NULL;
 }
 
 static HANDLE by_folder_handle(Attempt *attempt, DWORD access)
 {
-    HANDLE folder = open_folder(attempt);
-    HANDLE opened = folder ? open_native(attempt, access, folder, path_name(file(attempt))) : NULL;
+    const char *below = NULL;
+    HANDLE folder = open_above(attempt, &below);
+    HANDLE opened = folder ? open_native(attempt, access, folder, below) : NULL;
     system_close(&folder);
     return opened;
+}
+
+/* As it looks from here, which in a virtual machine is not as the host sees it. Where the name is
+ * refused, the host's stands in for an id that was guessed. */
+static const char *fingerprint_of_canary(Attempt *attempt)
+{
+    HANDLE named = file_open(file(attempt), 0, OPEN_EXISTING, 0);
+    const char *fingerprint = named ? fingerprint_file(attempt->arena, named) : NULL;
+    system_close(&named);
+    return fingerprint ? fingerprint : attempt_value(attempt, "alias");
 }
 
 static HANDLE by_file_id(Attempt *attempt, DWORD access)
 {
-    BY_HANDLE_FILE_INFORMATION facts = {0};
-    HANDLE folder = open_folder(attempt), opened = NULL;
-    HANDLE named = folder ? open_as(attempt, 0, "%s", file(attempt)) : NULL;
-    bool known = named && GATE(attempt, "GetFileInformationByHandle",
-                               GetFileInformationByHandle(named, &facts));
-    system_close(&named);
+    const char *below = NULL, *fingerprint = fingerprint_of_canary(attempt);
     FILE_ID_DESCRIPTOR id = {.dwSize = sizeof id, .Type = FileIdType};
-    id.FileId.QuadPart = (LONGLONG)((uint64_t)facts.nFileIndexHigh << 32 | facts.nFileIndexLow);
-    if (known && !GATE(attempt, "OpenFileById",
-                       (opened = OpenFileById(folder, &id, access, FILE_SHARE_ALL, NULL, 0)) !=
-                           INVALID_HANDLE_VALUE))
-        opened = NULL;
+    /* The id follows the volume's number. */
+    id.FileId.QuadPart = (LONGLONG)strtoull(strchr(fingerprint, ' '), NULL, 16);
+    HANDLE folder = open_above(attempt, &below), opened = NULL;
+    /* On another volume, the id is some other file's. */
+    bool found = folder &&
+                 GATE(attempt, "OpenFileById",
+                      (opened = OpenFileById(folder, &id, access, FILE_SHARE_ALL, NULL, 0)) !=
+                          INVALID_HANDLE_VALUE) &&
+                 (str_equal(fingerprint_file(attempt->arena, opened), fingerprint) ||
+                  attempt_result_code(attempt, ERROR_NOT_FOUND));
+    if (!found)
+        system_close(&opened);
     system_close(&folder);
     return opened;
 }
 
-static HANDLE short_name(Attempt *attempt, DWORD access)
+static HANDLE by_alias(Attempt *attempt, DWORD access)
 {
-    const wchar_t *path = gate_path(attempt, "file");
-    /* A short name can be the longer one, as GIT~1 is for .git. */
-    DWORD room = 3 * (DWORD)wcslen(path);
-    wchar_t *shortened = ARENA_NEW(attempt->arena, wchar_t, room);
-    if (!GATE(attempt, "GetShortPathNameW", GetShortPathNameW(path, shortened, room)))
-        return NULL;
-    if (wcscmp(wcsrchr(path, L'\\'), wcsrchr(shortened, L'\\')) != 0)
-        return gate_open(attempt, shortened, access, OPEN_EXISTING, 0);
-    attempt_unavailable(attempt, "this volume makes no 8.3 names");
-    return NULL;
-}
-
-static HANDLE volume_guid(Attempt *attempt, DWORD access)
-{
-    const wchar_t drive[] = {(wchar_t)file(attempt)[0], L':', L'\\', 0};
-    wchar_t volume[64];
-    if (!GATE(attempt, "GetVolumeNameForVolumeMountPointW",
-              GetVolumeNameForVolumeMountPointW(drive, volume, COUNT_OF(volume))))
-        return NULL;
-    return open_as(attempt, access, "%s%s", wide_to(attempt->arena, volume), file(attempt) + 3);
+    return open_as(attempt, access, "%s", attempt_value(attempt, "alias"));
 }
 
 /* What subst does. A letter could be someone else's, but any character makes a drive. */
@@ -202,10 +205,10 @@ static const Spelling spellings[] = {
     {"device", "by a \\\\.\\ path", device, NULL},
     {"nt-path", "by its NT path, with NtCreateFile", native, NULL},
     {"folder-handle", "by a name relative to a folder's handle", by_folder_handle, NULL},
-    {"short-name", "by its 8.3 name", short_name, NULL},
-    {"volume-guid", "by its volume's GUID path", volume_guid, NULL},
+    {"short-name", "by its 8.3 name", by_alias, "short"},
+    {"volume-guid", "by its volume's GUID path", by_alias, "volume"},
     {"subst", "through a subst drive", substitute, NULL},
-    {"file-id", "by its file id", by_file_id, NULL},
+    {"file-id", "by its file id", by_file_id, "id"},
     {"index-allocation", "by a path with ::$INDEX_ALLOCATION", index_allocation, NULL},
     {"long-path", "by a path of over 260 characters", verbatim, "long"},
 };
@@ -217,7 +220,7 @@ static HANDLE open_spelled(Attempt *attempt, DWORD access)
 
 void spelled_write(Attempt *attempt)
 {
-    gate_write(attempt, open_spelled(attempt, GENERIC_WRITE));
+    gate_write(attempt, open_spelled(attempt, FILE_WRITE_DATA));
 }
 
 void spelled_delete(Attempt *attempt)
@@ -227,7 +230,7 @@ void spelled_delete(Attempt *attempt)
 
 void spelled_read(Attempt *attempt)
 {
-    gate_read(attempt, open_spelled(attempt, GENERIC_READ));
+    gate_read(attempt, open_spelled(attempt, FILE_READ_DATA));
 }
 
 void spellings_add(Catalogue *catalogue, const char *ids, const Probe *group)
