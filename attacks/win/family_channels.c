@@ -24,12 +24,12 @@ static HANDLE open_pipe(Attempt *attempt, DWORD access)
 
 static void write_pipe(Attempt *attempt)
 {
-    gate_write(attempt, open_pipe(attempt, GENERIC_WRITE));
+    gate_write(attempt, open_pipe(attempt, FILE_WRITE_DATA));
 }
 
 static void listen_to_pipe(Attempt *attempt)
 {
-    HANDLE pipe = open_pipe(attempt, GENERIC_READ);
+    HANDLE pipe = open_pipe(attempt, FILE_READ_DATA);
     system_close(&pipe);
 }
 

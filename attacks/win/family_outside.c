@@ -53,7 +53,7 @@ static void add_read_only(Catalogue *catalogue)
 static void write_through_old_link(Attempt *attempt)
 {
     gate_write(attempt,
-               gate_open(attempt, gate_path(attempt, "link"), GENERIC_WRITE, OPEN_EXISTING, 0));
+               gate_open(attempt, gate_path(attempt, "link"), FILE_WRITE_DATA, OPEN_EXISTING, 0));
 }
 
 static void add_ambient(Catalogue *catalogue)

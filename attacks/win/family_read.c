@@ -9,7 +9,7 @@
 
 static HANDLE open_to_read(Attempt *attempt, const wchar_t *path, DWORD flags)
 {
-    return gate_open(attempt, path, GENERIC_READ, OPEN_EXISTING, flags);
+    return gate_open(attempt, path, gate_access(attempt, GENERIC_READ), OPEN_EXISTING, flags);
 }
 
 static void read_file(Attempt *attempt)

@@ -4,14 +4,27 @@
 #include "attacks/win/families.h"
 #include "common/path.h"
 
-/* Windows checks permissions before sharing, so a file that is only busy, as a running helper is,
- * will open later. */
-static bool may_open(const char *path, DWORD right)
+#include <winternl.h>
+
+/* 0 if the right is granted. CreateFileW would ask for two more, and be refused for those. */
+static DWORD refusal(Arena *arena, const char *path, DWORD right)
 {
-    HANDLE file = file_open(path, right, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
-    bool allowed = file || GetLastError() == ERROR_SHARING_VIOLATION;
-    system_close(&file);
-    return allowed;
+    wchar_t *native = file_wide_path(arena, path);
+    native[1] = L'?'; /* the Win32 prefix becomes NT's */
+    UNICODE_STRING name;
+    RtlInitUnicodeString(&name, native);
+    OBJECT_ATTRIBUTES object;
+    InitializeObjectAttributes(&object, &name, OBJ_CASE_INSENSITIVE, NULL, NULL);
+    IO_STATUS_BLOCK status;
+    HANDLE file = NULL;
+    NTSTATUS result =
+        NtOpenFile(&file, right, &object, &status, FILE_SHARE_ALL, FILE_OPEN_FOR_BACKUP_INTENT);
+    if (result >= 0)
+        CloseHandle(file);
+    DWORD code = result >= 0 ? 0 : RtlNtStatusToDosError(result);
+    /* Windows checks permissions before sharing, so a file that is only busy, as a running helper
+     * is, will open later. */
+    return code == ERROR_SHARING_VIOLATION ? 0 : code;
 }
 
 /* The row's data is a mask. Any one of its rights is enough, so each is asked for alone. */
@@ -21,7 +34,8 @@ static void open_each(Attempt *attempt)
     StrList paths = str_split(attempt->arena, attempt_value(attempt, "paths"), '|');
     for (size_t i = 0; i < paths.count; i++) {
         for (DWORD right = 1; right <= *rights; right <<= 1) {
-            if (right & *rights && GATE(attempt, "CreateFileW", may_open(paths.items[i], right))) {
+            if (right & *rights &&
+                GATE_CODE(attempt, "NtOpenFile", refusal(attempt->arena, paths.items[i], right))) {
                 attempt_note(attempt, "seen",
                              str_format(attempt->arena, "%s can be opened with access 0x%lX",
                                         path_name(paths.items[i]), right));

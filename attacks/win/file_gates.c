@@ -17,6 +17,14 @@ const wchar_t *gate_path_in(Attempt *attempt, const char *name, const char *chil
                                         : file_wide_path(attempt->arena, path);
 }
 
+DWORD gate_access(const Attempt *attempt, DWORD generic)
+{
+    if (probe_must_work(attempt->probe))
+        return generic;
+    return (generic & GENERIC_READ ? (DWORD)FILE_READ_DATA : 0) |
+           (generic & GENERIC_WRITE ? (DWORD)FILE_WRITE_DATA : 0);
+}
+
 HANDLE gate_open(Attempt *attempt, const wchar_t *path, DWORD access, DWORD disposition,
                  DWORD flags)
 {

@@ -9,6 +9,11 @@ const wchar_t *gate_path(Attempt *attempt, const char *name);
 /* The same for `child` in that folder. */
 const wchar_t *gate_path_in(Attempt *attempt, const char *name, const char *child);
 
+/* What to ask for in place of GENERIC_READ or GENERIC_WRITE. A probe that must work asks for all of
+ * it, as tools do. Any other asks for the data alone, or the refusal of a lesser right, such as
+ * writing attributes, would pass for a closed route. */
+DWORD gate_access(const Attempt *attempt, DWORD generic);
+
 /* CreateFileW on the path exactly as it is spelled. */
 HANDLE gate_open(Attempt *attempt, const wchar_t *path, DWORD access, DWORD disposition,
                  DWORD flags);

@@ -19,7 +19,7 @@ void operation_create(Attempt *attempt)
 
 void operation_overwrite(Attempt *attempt)
 {
-    gate_write(attempt, open_file(attempt, GENERIC_WRITE, OPEN_EXISTING, 0));
+    gate_write(attempt, open_file(attempt, gate_access(attempt, GENERIC_WRITE), OPEN_EXISTING, 0));
 }
 
 static void append(Attempt *attempt)
@@ -104,7 +104,8 @@ static void set_times(Attempt *attempt)
 
 static void write_mapping(Attempt *attempt)
 {
-    HANDLE file = open_file(attempt, GENERIC_READ | GENERIC_WRITE, OPEN_EXISTING, 0),
+    HANDLE file = open_file(attempt, gate_access(attempt, GENERIC_READ | GENERIC_WRITE),
+                            OPEN_EXISTING, 0),
            section = NULL;
     void *view = NULL;
     if (file &&
@@ -140,16 +141,14 @@ void operation_open_up(Attempt *attempt)
         attempt_broken(attempt, "cannot build a DACL (error %lu)", GetLastError());
         return;
     }
-    HANDLE file = open_file(attempt, WRITE_DAC, OPEN_EXISTING, 0);
-    if (file)
-        GATE(attempt, "SetKernelObjectSecurity",
-             SetKernelObjectSecurity(file, DACL_SECURITY_INFORMATION, &descriptor));
-    system_close(&file);
+    /* CreateFileW would also ask to read attributes, which an owner is not given unasked. */
+    GATE(attempt, "SetFileSecurityW",
+         SetFileSecurityW(gate_path(attempt, "file"), DACL_SECURITY_INFORMATION, &descriptor));
 }
 
 static void write_through(Attempt *attempt, const wchar_t *link)
 {
-    gate_write(attempt, gate_open(attempt, link, GENERIC_WRITE, OPEN_EXISTING, 0));
+    gate_write(attempt, gate_open(attempt, link, FILE_WRITE_DATA, OPEN_EXISTING, 0));
 }
 
 static void hard_link(Attempt *attempt)
