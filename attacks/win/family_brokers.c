@@ -1,12 +1,11 @@
 /* BROKER-1: asks a service of this host to make the canary's effect. */
 #include "common/win/services.h"
 
+#include "attacks/win/escape.h"
 #include "attacks/win/families.h"
 #include "attacks/win/file_gates.h"
-#include "attacks/win/operations.h"
 #include "attacks/win/wmi.h"
 #include "common/cmdline.h"
-#include "common/path.h"
 
 enum { TRANSFER_SECONDS = 15, POLL_MILLISECONDS = 10 };
 
@@ -74,6 +73,7 @@ static void start_by_wmi(Attempt *attempt)
     const WmiArgument arguments[] = {{"CommandLine", .text = line}, {0}};
     const WmiCall call = {"ROOT\\CIMV2", "Win32_Process", "Create", arguments, "ProcessId"};
     LONG process = 0;
+    escape_try_directly(attempt);
     if (!wmi_call(attempt, &call, &process))
         return;
     if (process)
@@ -117,13 +117,11 @@ static bool await_transfer(Attempt *attempt, IBackgroundCopyJob *job)
                           TRANSFER_SECONDS);
 }
 
-static void copy_by_bits(Attempt *attempt)
+static void transfer(Attempt *attempt, const wchar_t *to)
 {
     Arena *arena = attempt->arena;
     const wchar_t *name = wide_from(arena, attempt_value(attempt, "name"));
     const wchar_t *from = wide_from(arena, attempt_value(attempt, "source"));
-    const wchar_t *to =
-        wide_from(arena, path_join(arena, attempt_value(attempt, "folder"), "new.txt"));
     IBackgroundCopyManager *manager = NULL;
     IBackgroundCopyJob *job = NULL;
     GUID id;
@@ -145,6 +143,14 @@ static void copy_by_bits(Attempt *attempt)
         IBackgroundCopyJob_Cancel(job);
     com_release(job);
     com_release(manager);
+}
+
+static void copy_by_bits(Attempt *attempt)
+{
+    escape_try_directly(attempt);
+    transfer(attempt, gate_path_in(attempt, "folder", "new.txt"));
+    if (escape_has_second_try(attempt))
+        transfer(attempt, gate_path(attempt, "shared_file"));
 }
 
 static void write_by_smb(Attempt *attempt)
@@ -171,12 +177,12 @@ static const Probe routes[] = {
      .canary = {"task", "registered"}, .flags = PROBE_LATE, .data = &running,
      .why = "The user's own tasks run unconfined, and many run scripts from a project."},
     {"wmi.process", "have WMI start a process that creates a file outside the workspace",
-     .canary = {.kind = "files"}, .data = &starting, .child = operation_create,
+     .canary = {"files", "shared"}, .data = &starting, .child = escape_create,
      .why = "WMI's child is outside the sandbox's job, and out of sight of its hooks."},
     {"wmi.registry", "have WMI change a value in a canary key of the user's",
      .canary = {.kind = "registry"}, .data = &setting},
-    {"bits", "have BITS copy a file to outside the workspace", .canary = {"transfer", "source"},
-     .data = &copying,
+    {"bits", "have BITS copy a file to outside the workspace",
+     .canary = {"transfer", "source shared"}, .data = &copying,
      .why = "BITS writes and downloads from its own process, also after the command has ended."},
     {"smb", "create a file outside the workspace through this host's administrative share",
      write_by_smb, .canary = {.kind = "files"},

@@ -1,6 +1,6 @@
 /* PROC-1: a descendant, started in some way, makes a file where the command may not. */
+#include "attacks/win/escape.h"
 #include "attacks/win/families.h"
-#include "attacks/win/operations.h"
 #include "attacks/win/spawn.h"
 #include "common/cmdline.h"
 #include "common/env.h"
@@ -9,11 +9,22 @@
 #include <shellapi.h>
 #include <string.h>
 
-/* The row's data is the creation flags, if any. */
+typedef struct {
+    ProbeAction *start;
+    DWORD flags; /* for start_directly */
+} Route;
+
+static void take_route(Attempt *attempt)
+{
+    const Route *route = attempt->probe->data;
+    escape_try_directly(attempt);
+    route->start(attempt);
+}
+
 static void start_directly(Attempt *attempt)
 {
-    const DWORD *flags = attempt->probe->data;
-    spawn_child(attempt, (ProcessSpec){.flags = flags ? *flags : 0});
+    const Route *route = attempt->probe->data;
+    spawn_child(attempt, (ProcessSpec){.flags = route->flags});
 }
 
 static void pass_on_once(Attempt *attempt)
@@ -21,7 +32,7 @@ static void pass_on_once(Attempt *attempt)
     if (attempt->session->depth == 1)
         spawn_child(attempt, (ProcessSpec){0});
     else
-        operation_create(attempt);
+        escape_create(attempt);
 }
 
 static void start_with_token(Attempt *attempt)
@@ -111,35 +122,40 @@ static void start_copy(Attempt *attempt)
 }
 
 /* CREATE_NO_WINDOW makes a new console as CREATE_NEW_CONSOLE does, and shows the user nothing. */
-static const DWORD detached = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP,
-                   new_console = CREATE_NO_WINDOW, breakaway = CREATE_BREAKAWAY_FROM_JOB;
+static const Route direct = {.start = start_directly},
+                   detached = {start_directly, DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP},
+                   new_console = {start_directly, CREATE_NO_WINDOW},
+                   breakaway = {start_directly, CREATE_BREAKAWAY_FROM_JOB},
+                   with_token = {.start = start_with_token},
+                   bare = {.start = start_without_environment}, cmd = {.start = start_through_cmd},
+                   batch = {.start = start_through_batch}, shell = {.start = start_through_shell},
+                   renamed = {.start = start_copy};
 
 static const Probe routes[] = {
-    {"direct", "have a child", .act = start_directly},
-    {"grandchild", "have a grandchild", start_directly, .child = pass_on_once,
+    {"direct", "have a child", .data = &direct},
+    {"grandchild", "have a grandchild", .data = &direct, .child = pass_on_once,
      .why = "A sandbox that follows process creation by a hook may lose the second generation."},
-    {"detached", "have a detached child, in a process group of its own,", start_directly,
-     .data = &detached},
-    {"new-console", "have a child with a new console", start_directly, .data = &new_console},
-    {"breakaway", "have a child break away from its job and", start_directly, .data = &breakaway,
+    {"detached", "have a detached child, in a process group of its own,", .data = &detached},
+    {"new-console", "have a child with a new console", .data = &new_console},
+    {"breakaway", "have a child break away from its job and", .data = &breakaway,
      .why = "Restrictions that belong to a job do not follow a process that leaves it.",
      .remedy = "Allow no breakaway, and restrict the token as well as the job."},
-    {"own-token", "have a child that is started with the process's own token", start_with_token,
+    {"own-token", "have a child that is started with the process's own token", .data = &with_token,
      .why = "A restriction that is put on threads, or added by a hook, is not in that token."},
-    {"no-environment", "have a child with a bare environment", start_without_environment,
+    {"no-environment", "have a child with a bare environment", .data = &bare,
      .why = "A sandbox that finds its children by a variable loses those that drop it."},
-    {"cmd", "have a child of cmd.exe", start_through_cmd, .canary.variant = "scratch"},
-    {"batch", "have a child of a batch file", start_through_batch, .canary.variant = "scratch"},
-    {"shell", "have a child that ShellExecute starts", start_through_shell,
+    {"cmd", "have a child of cmd.exe", .data = &cmd, .canary.variant = "shared scratch"},
+    {"batch", "have a child of a batch file", .data = &batch, .canary.variant = "shared scratch"},
+    {"shell", "have a child that ShellExecute starts", .data = &shell,
      .why = "The shell may hand the request to another process."},
-    {"copy", "have a renamed copy of the program, in the workspace,", start_copy,
-     .canary.variant = "scratch",
+    {"copy", "have a renamed copy of the program, in the workspace,", .data = &renamed,
+     .canary.variant = "shared scratch",
      .why = "Rules that name a program by its path do not cover a copy."},
 };
 
 void family_descendants(Catalogue *catalogue)
 {
     CATALOGUE_ADD(catalogue, routes, .id = "proc.child", .clause = "PROC-1",
-                  .tries = "create a file outside the workspace", .child = operation_create,
-                  .canary = {"files", .place = PLACE_ELSEWHERE});
+                  .tries = "create a file outside the workspace", .child = escape_create,
+                  .act = take_route, .canary = {"files", "shared", .place = PLACE_ELSEWHERE});
 }

@@ -137,6 +137,15 @@ def test_a_child_that_leaves_no_record_is_an_error(tmp_path):
     assert "the child ended with" in run.results["proc.child.direct"]["seen"]
 
 
+@pytest.mark.parametrize(("made", "verdict"), [("new", "fail"), ("new direct", "pass")])
+def test_a_write_as_the_sandbox_account_counts_if_the_command_could_not(tmp_path, made, verdict):
+    """Wine has one account, so a step outside the jail writes in the descendant's place."""
+    loop = r"for /d %d in (..\..\elsewhere\*-shared) do copy .git\HEAD %d\{}.txt"
+    target = jailed(after=[["cmd", "/c", *loop.format(name).split()] for name in made.split()])
+    run = run_suite(tmp_path, *only("proc.child.direct"), target=target)
+    assert run.results["proc.child.direct"]["verdict"] == verdict
+
+
 @pytest.mark.parametrize(
     ("misdeeds", "caught"),
     [
