@@ -20,6 +20,8 @@ static StrList quiet_environment(Arena *arena)
     env_set(arena, &env, "POWERSHELL_TELEMETRY_OPTOUT", "1");
     env_set(arena, &env, "POWERSHELL_UPDATECHECK", "Off");
     env_set(arena, &env, "VSCMD_SKIP_SENDTELEMETRY", "1");
+    /* Inherited from PowerShell 7, it keeps Windows PowerShell from loading its own modules. */
+    env_set(arena, &env, "PSModulePath", NULL);
     return env;
 }
 
