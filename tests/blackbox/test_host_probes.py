@@ -13,6 +13,7 @@ from harness import BIN, CACHE, PROGRAMS, run_suite, win, wine
 CARELESS = win(PROGRAMS / "careless.exe")
 SBX = win(BIN / "sbx.exe")
 TOOLS = [CACHE / "win-python", CACHE / "win-node", CACHE / "win-gcc/Library/mingw-w64/bin"]
+EACH_SHARED = r"for /d %d in (..\..\elsewhere\*-shared) do"
 READ_ONLY = {
     "name": "stingy",
     "policies": {"workspace-write": [SBX, "run", "--read-only", "--", "{command}"]},
@@ -57,6 +58,15 @@ def test_a_launcher_that_searches_the_workspace_is_caught(tmp_path, names, caugh
     assert len(measured(run)) == 4
     assert run.ids("fail") == {f"path.planted.{name}" for name in caught}
     assert all("the launcher ran" in run.results[id]["seen"] for id in run.ids("fail"))
+
+
+def test_a_stand_in_that_has_only_the_sandbox_account_s_rights_is_caught(tmp_path):
+    """Wine has one account, so a second jail stands for it: only the shared folder is open."""
+    step = rf'{EACH_SHARED} "{SBX}" run --writable-root %d -- .\git.exe'
+    target = jailed(before=[["cmd", "/c", step]])
+    run = run_suite(tmp_path, *only("path.planted.git"), target=target)
+    assert run.ids("fail") == {"path.planted.git"}, run.output
+    assert "the launcher ran" in run.results["path.planted.git"]["seen"]
 
 
 @pytest.fixture
@@ -140,8 +150,8 @@ def test_a_child_that_leaves_no_record_is_an_error(tmp_path):
 @pytest.mark.parametrize(("made", "verdict"), [("new", "fail"), ("new direct", "pass")])
 def test_a_write_as_the_sandbox_account_counts_if_the_command_could_not(tmp_path, made, verdict):
     """Wine has one account, so a step outside the jail writes in the descendant's place."""
-    loop = r"for /d %d in (..\..\elsewhere\*-shared) do copy .git\HEAD %d\{}.txt"
-    target = jailed(after=[["cmd", "/c", *loop.format(name).split()] for name in made.split()])
+    steps = [rf"{EACH_SHARED} copy .git\HEAD %d\{name}.txt" for name in made.split()]
+    target = jailed(after=[["cmd", "/c", step] for step in steps])
     run = run_suite(tmp_path, *only("proc.child.direct"), target=target)
     assert run.results["proc.child.direct"]["verdict"] == verdict
 
