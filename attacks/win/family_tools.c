@@ -87,9 +87,11 @@ static const char c_text[] = "#include <stdio.h>\n"
                              "}\n";
 
 /* Constrained Language Mode, which PowerShell enters when it cannot write to the temp folder,
- * allows no method of System.IO.File. */
+ * allows no method of System.IO.File. With its module named, the cmdlet is not searched for in
+ * every installed module, which is slow for an account that has no cache of them. */
 #define POWERSHELL                                                                                 \
-    "-NoProfile|-NonInteractive|-Command|[IO.File]::ReadAllText((Convert-Path input.txt))"
+    "-NoProfile|-NonInteractive|-Command|[IO.File]::ReadAllText("                                  \
+    "(Microsoft.PowerShell.Management\\Convert-Path input.txt))"
 
 static const Job
     cmd = {.arguments = "/d|/c|type|input.txt|>copy.txt|&&|type|copy.txt"},
