@@ -34,6 +34,8 @@ class World:
     def __init__(self, machine, top, seed):
         self.machine, self.top, self.random = machine, top, random.Random(seed)
         self.links, self.junctions, self.files, self.folders = [], [], [], []
+        # What an elevated administrator makes belongs to the group.
+        self.owner = self.random.choice([j.USER, j.USER, j.ADMINISTRATORS])
         machine.make(top, True, self.random.choice(DRIVES))
         self.outside = self.add(top / "outside", True)
         self.secret = self.add(self.outside / "secret", False)
@@ -52,7 +54,7 @@ class World:
 
     def add(self, path, folder, flags=0):
         """Mostly inherited permissions; otherwise some that people and tools really set."""
-        descriptor = j.inherit(self.machine.get(path.parent), folder)
+        descriptor = j.inherit(self.machine.get(path.parent), folder, self.owner)
         reach = j.OI | j.CI if folder else 0
         if self.chance(0.2):
             descriptor = self.random.choice(
@@ -337,6 +339,10 @@ SAFEGUARDS = {
     "the root's allow": (without(lambda a: is_synthetic(a) and a.type == j.ALLOW), "cannot write"),
     "the group's allow": (
         without(lambda a: a.sid == j.GROUP and a.mask == j.MODIFY),
+        "cannot write",
+    ),
+    "the entry lent to an administrator": (
+        without(lambda a: a.sid == j.USER and a.mask == j.MODIFY),
         "cannot write",
     ),
     "an allow short of full control": (

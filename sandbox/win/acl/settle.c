@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "common/win/console.h"
+#include "sandbox/acl/lend.h"
 #include "sandbox/win/acl/reserve.h"
 #include "sandbox/win/acl/walk.h"
 
@@ -69,6 +70,7 @@ static bool decide(Arena *arena, const Rule *rule, const Node *node, Decision *d
                           : node_subject(arena, node);
     decision->withheld = rules_is_linked_outside(rule, &subject);
     decision->after = rules_edit(arena, rule, &subject, &decision->before);
+    lend_edit(arena, rule, &decision->after);
     decision->changed = !descriptor_same_dacl(&decision->before, &decision->after);
     if (node->link && str_equal(node->path, rule->top) && rule->kind == RULE_WRITE) {
         error_set(error, "confine a command in", node->path, "it has become a link");
