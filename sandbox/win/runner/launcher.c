@@ -69,9 +69,9 @@ static bool prepare(Run *run, bool with_input, Error *error)
         return token_check_system(error); /* which says why that will not do */
     /* The desktop must name a SID that passes both checks of the command's token. */
     const char *guest = launch->account ? launch->account : run->caller.logons.items[0];
-    return (!launch->account || session_admit(launch->all_accounts, error)) &&
-           session_make_desktop(&run->arena, run->caller.user, (StrList){&guest, 1}, &run->desktop,
-                                error) &&
+    StrList guests = {&guest, 1};
+    return session_admit(launch->account ? launch->all_accounts : guests, error) &&
+           session_make_desktop(&run->arena, run->caller.user, guests, &run->desktop, error) &&
            (!launch->filtered || canary_listen(&run->listener, error)) &&
            streams_open(&run->streams, with_input, error);
 }

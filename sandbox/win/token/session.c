@@ -13,6 +13,8 @@ enum {
     /* All that is particular to a desktop, as CreateProcessAsUserW asks. The job forbids switching
      * to it, which would put it on the screen. */
     DESKTOP_GUEST_RIGHTS = 0x1FF | READ_CONTROL,
+    /* Only the user who signed in may have WRITE_DAC, and mostly there is nothing to change. */
+    INSPECT_OR_CHANGE = MAXIMUM_ALLOWED,
 };
 
 #define STATION "the window station"
@@ -138,7 +140,7 @@ static bool settle_named_objects(Arena *arena, StrList accounts, DWORD rights, E
     OBJECT_ATTRIBUTES attributes = {.Length = sizeof attributes, .ObjectName = &name};
     HANDLE folder = NULL;
     OpenDirectory open = (OpenDirectory)system_function(L"ntdll.dll", "NtOpenDirectoryObject");
-    NTSTATUS status = open(&folder, READ_CONTROL | WRITE_DAC, &attributes);
+    NTSTATUS status = open(&folder, INSPECT_OR_CHANGE, &attributes);
     if (!NT_SUCCESS(status))
         return system_error_code(error, "open", NAMED_OBJECTS, RtlNtStatusToDosError(status));
     bool settled = settle(arena, folder, NAMED_OBJECTS, accounts, rights, error);
@@ -151,8 +153,7 @@ static bool settle_station(Arena *arena, StrList accounts, DWORD rights, Error *
     const wchar_t *name = station_name(arena, error);
     if (!name)
         return false;
-    HWINSTA station =
-        ((OpenStation)user32("OpenWindowStationW"))(name, FALSE, READ_CONTROL | WRITE_DAC);
+    HWINSTA station = ((OpenStation)user32("OpenWindowStationW"))(name, FALSE, INSPECT_OR_CHANGE);
     if (!station)
         return system_error(error, "open", STATION);
     bool settled = settle(arena, station, STATION, accounts, rights, error);

@@ -18,7 +18,10 @@ void session_close_desktop(Desktop *desktop);
 
 /* The window station and the session's folder of named objects are open to the logon SID, which an
  * elevated command has only as deny-only. This opens both to the accounts, until sign-out. Pass all
- * the accounts, so that launchers that race write the same thing. */
+ * the accounts, so that launchers that race write the same thing.
+ *
+ * An unelevated command needs the logon SID itself there. The station of a service or of an SSH
+ * session names only the user, who does not pass the second check. */
 bool session_admit(StrList accounts, Error *error);
 /* Takes that back. */
 bool session_dismiss(StrList accounts, Error *error);
