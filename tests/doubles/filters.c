@@ -338,3 +338,13 @@ DOUBLE(int, connect, (SOCKET socket, const struct sockaddr *name, int size))
     WSASetLastError(code);
     return SOCKET_ERROR;
 }
+
+/* It fails with the code of a filter's refusal, which the canary must not take for one. */
+DOUBLE(SOCKET, WSASocketW,
+       (int family, int type, int protocol, LPWSAPROTOCOL_INFOW info, GROUP group, DWORD flags))
+{
+    if (doubles_call("WSASocketW", "%s", "") != CALL_FAILS)
+        return REAL(WSASocketW)(family, type, protocol, info, group, flags);
+    WSASetLastError(WSAEACCES);
+    return INVALID_SOCKET;
+}

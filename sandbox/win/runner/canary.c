@@ -50,8 +50,10 @@ static DWORD try_to_connect(unsigned port)
 {
     Address address = canary_address(port);
     SOCKET made = socket_open(AF_INET, SOCK_STREAM, IPPROTO_TCP);
-    bool connected = made != INVALID_SOCKET && !connect(made, &address.any, address_size(&address));
-    DWORD code = connected ? 0 : GetLastError();
+    /* No filter acts this early, so a refusal here must not be taken for theirs. */
+    if (made == INVALID_SOCKET)
+        return GetLastError() == WSAEACCES ? ERROR_ACCESS_DENIED : GetLastError();
+    DWORD code = connect(made, &address.any, address_size(&address)) ? GetLastError() : 0;
     socket_close(&made);
     return code;
 }
