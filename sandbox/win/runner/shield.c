@@ -17,8 +17,11 @@ bool shield_process(Error *error)
 
 static bool shield_thread(DWORD id, Error *error)
 {
+    /* The logon service chose the first thread's DACL, which need not let its user rewrite it. */
+    if (id == GetCurrentThreadId())
+        return security_set(GetCurrentThread(), THREADS, SHIELD, error);
     HANDLE thread = OpenThread(READ_CONTROL | WRITE_DAC, FALSE, id);
-    /* It has ended; or it is closed to this token, and so to the command's. */
+    /* It has ended, or was made with the shield as its default. */
     if (!thread)
         return GetLastError() == ERROR_INVALID_PARAMETER || GetLastError() == ERROR_ACCESS_DENIED ||
                system_error(error, "protect", THREADS);
