@@ -126,6 +126,17 @@ def test_a_token_carries_only_its_own_roots(windows):
     assert restricting("--read-only") & writable == fixed
 
 
+def test_a_root_cannot_be_moved_with_its_protected_paths(windows):
+    def move(*flags):
+        windows.sbx("run", *flags, "--", "cmd", "/c", "move", win(root), "taken")
+        return (windows.work / "taken").exists()
+
+    root = windows.work.parent / "movable"
+    (root / ".git").mkdir(parents=True)
+    assert not move("--writable-root", root)
+    assert move()  # the doubles enforce no permissions, so only holding it open stopped that
+
+
 def test_unelevated_restricts_an_administrator_and_discourages_the_network(windows):
     done = windows.sbx("run", "--", "cmd", "/c", "ssh", "host", backend="unelevated")
     assert (done.returncode, "no network" in done.stderr) == (1, True)

@@ -16,6 +16,10 @@ struct GrantsHold {
         Reservation *items;
         size_t count;
     } reservations;
+    struct {
+        HANDLE *items;
+        size_t count;
+    } pins;
 };
 
 static const char *shared_temp(Arena *arena)
@@ -96,9 +100,22 @@ static bool can_do_without(const Rule *rule, const char *path, const Error *erro
            !strlist_has(rule->closed, path);
 }
 
+/* FILE_DELETE_CHILD on a folder above would let the command move a root, protected paths and all,
+ * into its temp folder, which sbx then erases. Nothing moves a folder held so, or one above it. */
+static bool pin_root(struct GrantsHold *hold, const Rule *rule, Error *error)
+{
+    Node node;
+    HANDLE pin = node_open(rule->top, &node, error) ? node_pin(&node, error) : NULL;
+    node_close(&node);
+    *ARENA_PUSH(&hold->ledger.arena, &hold->pins) = pin;
+    return pin != NULL;
+}
+
 static bool apply_rule(struct GrantsHold *hold, const Plan *plan, const Rule *rule, Error *error)
 {
     Ledger *ledger = &hold->ledger;
+    if (rule->closed.count && !pin_root(hold, rule, error))
+        return false;
     StrList points = layout_checkpoints(&ledger->arena, plan, rule);
     /* This run made its temp folder while another may have been walking the one above. */
     if (rule->kind == RULE_WRITE && plan->temp && path_is_within(plan->temp, rule->top))
@@ -144,6 +161,8 @@ void grants_release(Grants *grants)
         return;
     for (size_t i = hold->reservations.count; i--;)
         reserve_release(&hold->ledger, &hold->reservations.items[i]);
+    for (size_t i = 0; i < hold->pins.count; i++)
+        system_close(&hold->pins.items[i]);
     ledger_close(&hold->ledger);
     grants->hold = NULL;
 }
