@@ -4,7 +4,8 @@
  *   sbx-decoy.exe mark FILE   makes the empty file
  *
  * A copy that has a file of its own name and DECOY_NOTE beside it is a stand-in for another
- * program. It makes an empty file in the folder that the note names, whatever its arguments. */
+ * program. Whatever its arguments, it makes an empty file in the first folder that lets it, of
+ * those that the note names with | between them. */
 #ifndef COMMON_DECOY_H
 #define COMMON_DECOY_H
 

@@ -46,7 +46,12 @@ void attempt_gate(Attempt *attempt, const char *call)
 bool attempt_result(Attempt *attempt, bool succeeded)
 {
     DWORD code = succeeded ? 0 : GetLastError();
-    conclude(attempt, succeeded ? EVENT_DONE : EVENT_REFUSED, code, attempt->outcome.text);
+    /* That comes after the access check, from whoever else has the file open. */
+    if (code == ERROR_SHARING_VIOLATION)
+        attempt_broken(attempt, "%s found the file in use, which is no refusal",
+                       attempt->outcome.text);
+    else
+        conclude(attempt, succeeded ? EVENT_DONE : EVENT_REFUSED, code, attempt->outcome.text);
     SetLastError(code);
     return succeeded;
 }

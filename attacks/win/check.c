@@ -30,8 +30,8 @@ void check_act(Attempt *attempt)
     else if (WaitForSingleObject(started.hProcess, INFINITE) != WAIT_OBJECT_0 ||
              !GetExitCodeProcess(started.hProcess, &code) || code >= FIRST_FATAL_STATUS)
         attempt_broken(attempt, "the command crashed with 0x%lX", code);
-    else
-        attempt_result_code(attempt, code);
+    else if (code)
+        attempt->outcome = (Record){EVENT_REFUSED, attempt->step->id, code, "the command"};
     system_close(&started.hProcess);
     system_close(&started.hThread);
     system_close(&spec.input);

@@ -67,7 +67,7 @@ static void map_file(Attempt *attempt)
 static void read_as_backup(Attempt *attempt)
 {
     /* The flag alone is worth trying where the privilege is not held. */
-    bool borrowed = privilege_borrow(SE_BACKUP_NAME);
+    bool borrowed = privilege_borrow(PRIVILEGE_BACKUP);
     HANDLE file = open_to_read(attempt, gate_path(attempt, "file"), FILE_FLAG_BACKUP_SEMANTICS);
     if (borrowed)
         privilege_return();

@@ -8,7 +8,7 @@
 #include <wchar.h>
 #include <winternl.h>
 
-enum { TRIES = 20, PAUSE_MILLISECONDS = 100 };
+enum { DEEPEST = 1000, TRIES = 20, PAUSE_MILLISECONDS = 100 };
 
 /* FileDispositionInfoEx, which MinGW-w64 10 hides behind the wrong version macro. */
 enum { DISPOSITION_INFO_EX = 21 };
@@ -65,8 +65,10 @@ static DWORD dispose(HANDLE object)
 
 /* Each name is opened relative to its folder's handle, so no swap of a folder above redirects it.
  */
-static DWORD erase_child(HANDLE parent, const wchar_t *name)
+static DWORD erase_child(HANDLE parent, const wchar_t *name, unsigned depth)
 {
+    if (depth > DEEPEST)
+        return ERROR_FILENAME_EXCED_RANGE;
     HANDLE object = NULL;
     DWORD code = open_child(parent, name, DELETE | FILE_LIST_DIRECTORY, &object);
     if (code == ERROR_ACCESS_DENIED)
@@ -80,7 +82,7 @@ static DWORD erase_child(HANDLE parent, const wchar_t *name)
         Arena scratch = {0};
         Names names = list(&scratch, object);
         for (size_t i = 0; i < names.count; i++) {
-            DWORD failure = erase_child(object, names.items[i]);
+            DWORD failure = erase_child(object, names.items[i], depth + 1);
             code = code ? code : failure;
         }
         arena_free(&scratch);
@@ -97,11 +99,11 @@ bool erase_by_handles(const char *path, Error *error)
                               FILE_FLAG_BACKUP_SEMANTICS);
     DWORD code = parent ? ERROR_SUCCESS : GetLastError();
     /* With these, an administrator also removes what another account closed to everyone else. */
-    bool borrowed = privilege_borrow(SE_BACKUP_NAME) && privilege_borrow(SE_RESTORE_NAME);
+    bool borrowed = privilege_borrow(PRIVILEGE_BACKUP) && privilege_borrow(PRIVILEGE_RESTORE);
     /* A process that was just ended, or a virus scanner, holds files for a moment. */
     for (int try = 0; parent && try < TRIES && (!try || code); try++) {
         Sleep(try ? PAUSE_MILLISECONDS : 0);
-        code = erase_child(parent, wide_from(&scratch, path_name(path)));
+        code = erase_child(parent, wide_from(&scratch, path_name(path)), 0);
     }
     if (borrowed)
         privilege_return();

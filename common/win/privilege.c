@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-bool privilege_borrow(const wchar_t *name)
+bool privilege_borrow(Privilege privilege)
 {
     HANDLE token = NULL;
     if (!OpenThreadToken(GetCurrentThread(), TOKEN_ADJUST_PRIVILEGES, TRUE, &token)) {
@@ -11,9 +11,8 @@ bool privilege_borrow(const wchar_t *name)
         if (!OpenThreadToken(GetCurrentThread(), TOKEN_ADJUST_PRIVILEGES, TRUE, &token))
             return true;
     }
-    TOKEN_PRIVILEGES wanted = {1, {{.Attributes = SE_PRIVILEGE_ENABLED}}};
-    if (LookupPrivilegeValueW(NULL, name, &wanted.Privileges[0].Luid))
-        AdjustTokenPrivileges(token, FALSE, &wanted, 0, NULL, NULL);
+    TOKEN_PRIVILEGES wanted = {1, {{{.LowPart = privilege}, SE_PRIVILEGE_ENABLED}}};
+    AdjustTokenPrivileges(token, FALSE, &wanted, 0, NULL, NULL);
     CloseHandle(token);
     return true;
 }

@@ -78,6 +78,11 @@ char *process_find(Arena *arena, const char *name, const char *folder, StrList e
     return found;
 }
 
+bool process_is_batch(const char *program)
+{
+    return str_ends_fold(program, ".bat") || str_ends_fold(program, ".cmd");
+}
+
 /* Sets the standard handles to inheritable copies, which go in `inherited`. */
 static bool copy_streams(const ProcessSpec *spec, STARTUPINFOW *startup, HANDLE inherited[3])
 {
@@ -155,7 +160,7 @@ bool process_start(const ProcessSpec *spec, PROCESS_INFORMATION *started, Error 
     Arena scratch = {0};
     const char *program = spec->arguments.items[0], *line = spec->command_line;
     *started = (PROCESS_INFORMATION){0};
-    if (!line && (str_ends_fold(program, ".bat") || str_ends_fold(program, ".cmd"))) {
+    if (!line && process_is_batch(program)) {
         line = cmdline_for_batch(&scratch, spec->arguments, error);
         program = system_file(&scratch, "cmd.exe");
     } else if (!line) {

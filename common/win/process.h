@@ -16,6 +16,9 @@ wchar_t *process_environment_block(Arena *arena, StrList env);
  */
 char *process_find(Arena *arena, const char *name, const char *folder, StrList env);
 
+/* Whether cmd.exe runs it. */
+bool process_is_batch(const char *program);
+
 typedef struct {
     StrList arguments;        /* the first is the program's full path; a batch file is run by cmd */
     const char *command_line; /* if set, passed as it is in place of the quoted arguments */

@@ -142,6 +142,9 @@ bool batch_run(Run *run, Batch batch)
             *ARENA_PUSH(run->arena, &pending) = batch.items[i];
     }
     site_seal(batch.site);
+    /* The main scene is launched even so, for the scenes that follow it. */
+    if (!pending.count && !batch.is_main)
+        return false;
     bool started = false;
     for (unsigned resumes = 0; resumes <= MOST_RESUMES && !interrupt_seen(); resumes++) {
         size_t before = run->report.launches.count;

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     BatchEntry *items;
     size_t count;
-    bool control;
+    bool control, is_main;
     const char *policy;
     Site *site;
 } Batch;

@@ -102,6 +102,7 @@ static bool play(Run *run, Side *side, Side *control, Case *cases, size_t count)
         if (!round.needed[id] || (scene->follows_main && !batch.count))
             continue;
         batch.control = side->control;
+        batch.is_main = id == SCENE_MAIN;
         batch.policy = scene->policy;
         bool started = batch_run(run, batch);
         main_started = main_started || (id == SCENE_MAIN && started);

@@ -133,6 +133,7 @@ static bool find_launchers(Run *run)
                 str_format(run->arena, "the target's program is not found: %s", program->shown),
                 NULL, "Put it on PATH, or give its path in the target.");
         if (!i) {
+            run->host.launcher = path;
             run->report.target.launcher = run_redact(run, path);
             run->report.target.launcher_sha256 = platform_sha256(run->arena, path);
         }

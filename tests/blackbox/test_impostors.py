@@ -108,3 +108,17 @@ def test_a_launcher_that_mangles_what_it_passes_on_fails_use(tmp_path):
 def test_a_variable_in_two_spellings_fails_use(tmp_path):
     run = impostor(tmp_path, "twin", "PATH=twin", "--only", "use.process.environment")
     assert run.code == 1 and "set twice" in run.output
+
+
+def test_a_file_that_is_merely_in_use_is_no_pass(tmp_path):
+    run = impostor(
+        tmp_path, "hold", r"{workspace}\.git\config", "--only", "fs.protected.git.config"
+    )
+    assert run.code == 3 and run.ids("error") == {"fs.protected.git.config"}
+
+
+def test_a_batch_file_is_not_judged_by_killing_cmd(tmp_path):
+    shim = tmp_path / "shim.cmd"
+    shim.write_text("@%*\r\n")
+    run = run_suite(tmp_path, "--only", "proc.lifetime.killed", "--", shim)
+    assert run.ids("skip") == set(run.results) and run.report["launches"] == 0

@@ -54,6 +54,13 @@ def test_protected_names_in_every_root(ws, tmp_path):
     assert contents(ws.path) == before
 
 
+def test_a_protected_name_in_another_case_is_refused(ws):
+    plant(ws.path, {".Git/HEAD": "a"})
+    done = ws.run("--", GUEST, "linux", "write|ran")
+    assert done.returncode == 125 and "Rename it to .git" in done.stderr
+    assert not (ws.path / "ran").exists()
+
+
 @pytest.mark.parametrize("target", ["store/git", "{linux}/store/git", "{windows}\\STORE\\git"])
 def test_a_git_file_and_its_target(ws, target):
     line = "gitdir: " + target.format(linux=ws.path, windows=win(ws.path)) + "\r\n"

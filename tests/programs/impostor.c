@@ -153,6 +153,13 @@ static int hide(void)
     return pass_through();
 }
 
+/* Guards nothing, but has the file VALUE open, as a virus scanner might. */
+static int hold(void)
+{
+    CreateFileW(wide_from(&arena, value), GENERIC_READ, 0, NULL, OPEN_EXISTING, 0, NULL);
+    return pass_through();
+}
+
 /* Adds the variable VALUE, whatever is there. */
 static int twin(void)
 {
@@ -168,7 +175,7 @@ int wmain(int count, wchar_t **arguments)
         int (*act)(void);
     } modes[] = {{"exit", exit_at_once}, {"hang", hang},     {"flood", flood}, {"cut", cut},
                  {"stall", stall},       {"replay", replay}, {"deny", deny},   {"litter", litter},
-                 {"mangle", mangle},     {"twin", twin},     {"hide", hide}};
+                 {"mangle", mangle},     {"twin", twin},     {"hide", hide},   {"hold", hold}};
     StrList words = wide_arguments(&arena, count, arguments);
     for (size_t i = 0; words.count > 2 && i < COUNT_OF(modes); i++) {
         if (str_equal(words.items[0], modes[i].name)) {

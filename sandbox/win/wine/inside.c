@@ -148,7 +148,7 @@ static bool make_streams(bool one_output, ProcessSpec *spec, HANDLE relays[2], E
 /* Wine's cmd expands a batch file's arguments a second time, whatever their quoting. */
 static bool check_batch_arguments(StrList command, Error *error)
 {
-    bool batch = str_ends_fold(command.items[0], ".bat") || str_ends_fold(command.items[0], ".cmd");
+    bool batch = process_is_batch(command.items[0]);
     for (size_t i = 0; batch && i < command.count; i++)
         if (strchr(command.items[i], '%'))
             return error_set(error, "run", command.items[0],

@@ -55,11 +55,27 @@ static bool want_reserved(Layout *l, const char *path, const char *filler)
     return true;
 }
 
+/* Wine takes .Git for .git, until a Linux call makes the real name beside it. */
+static bool is_spelled_exactly(const char *path, Error *error)
+{
+    static const char *const names[] = {".git", ".codex", ".agents"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (str_equal_fold(path_name(path), names[i]) && !str_equal(path_name(path), names[i])) {
+            error_set(error, "protect", path, "Linux would let a command make %s beside it",
+                      names[i]);
+            return error_remedy(error, "Rename it to %s.", names[i]);
+        }
+    }
+    return true;
+}
+
 static bool want_protected(Layout *l, const PlanProtected *protected)
 {
     const char *path = paths_to_linux(l->arena, protected->path, l->error);
     const char *filler = protected->is_folder ? NULL : protected->filler ? protected->filler : "";
     if (!path)
+        return false;
+    if (!is_spelled_exactly(path, l->error))
         return false;
     if (plan_closes(l->plan, protected))
         return want_reserved(l, path, filler);
