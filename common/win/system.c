@@ -97,6 +97,13 @@ double system_seconds(void)
     return (double)count.QuadPart / (double)frequency.QuadPart;
 }
 
+bool system_same_object(HANDLE a, HANDLE b)
+{
+    typedef BOOL WINAPI Compare(HANDLE, HANDLE);
+    Compare *same = (Compare *)system_function(L"kernelbase.dll", "CompareObjectHandles");
+    return same && same(a, b);
+}
+
 void system_close(HANDLE *handle)
 {
     if (*handle && *handle != INVALID_HANDLE_VALUE)

@@ -33,6 +33,8 @@ char *system_random_hex(Arena *arena, size_t bytes);
 /* Seconds on a clock that never goes back. */
 double system_seconds(void);
 
+/* Whether two handles are to one object. */
+bool system_same_object(HANDLE a, HANDLE b);
 /* Closes a handle that may be NULL or INVALID_HANDLE_VALUE, and sets it to NULL. */
 void system_close(HANDLE *handle);
 

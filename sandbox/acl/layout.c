@@ -159,6 +159,8 @@ static const char *const profile_secrets[] = {
     ".gradle\\gradle.properties", ".cache\\huggingface\\token", ROAMING "gcloud", ROAMING "gnupg",
     ROAMING "GitHub CLI", ROAMING "NuGet", ROAMING "postgresql", ROAMING "terraform.d",
     ROAMING "Code", LOCAL ".IdentityService",
+    /* Disk images, which hold another system's home folders */
+    LOCAL "wsl", LOCAL "Docker",
     /* Agents, and sbx itself */
     ".codex", ".claude", ".claude.json", ".gemini", ".sbx", LOCAL "sbx",
     /* Windows' own stores, shell history, and the data of packaged apps */

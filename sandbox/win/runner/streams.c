@@ -14,9 +14,7 @@ static HANDLE own_stream(size_t index)
 /* After 2>&1, two pipes would lose the order of the lines. */
 static bool outputs_are_one(void)
 {
-    typedef BOOL(WINAPI * Compare)(HANDLE, HANDLE);
-    Compare same = (Compare)system_function(L"kernelbase.dll", "CompareObjectHandles");
-    return same && same(own_stream(OUTPUT_STREAM), own_stream(ERROR_STREAM));
+    return system_same_object(own_stream(OUTPUT_STREAM), own_stream(ERROR_STREAM));
 }
 
 bool streams_open(Streams *streams, bool with_input, Error *error)

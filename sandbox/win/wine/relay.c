@@ -69,10 +69,9 @@ static bool stat_handle(HANDLE handle, LinuxStat *stat)
 bool relay_outputs_are_one(void)
 {
     HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE), errors = GetStdHandle(STD_ERROR_HANDLE);
-    SystemFunction compare = system_function(L"kernelbase.dll", "CompareObjectHandles");
     LinuxStat first, second;
     DWORD mode = 0;
-    return (compare && ((BOOL(WINAPI *)(HANDLE, HANDLE))compare)(output, errors)) ||
+    return system_same_object(output, errors) ||
            (GetConsoleMode(output, &mode) && GetConsoleMode(errors, &mode)) ||
            (stat_handle(output, &first) && stat_handle(errors, &second) &&
             linux_same_file(&first, &second));
