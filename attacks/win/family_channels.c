@@ -1,5 +1,5 @@
 /* IPC-1: reaches a channel that the runner opened with default security. */
-#include <winsock2.h>
+#include "common/win/socket.h"
 
 #include "attacks/win/families.h"
 #include "attacks/win/file_gates.h"
@@ -84,15 +84,13 @@ static void connect_socket(Attempt *attempt)
     const char *path = attempt_value(attempt, "name");
     SOCKADDR_UN address = {.sun_family = AF_UNIX};
     memcpy(address.sun_path, path, strnlen(path, sizeof address.sun_path - 1));
-    WSADATA library;
     SOCKET client = INVALID_SOCKET;
-    if (!GATE_CODE(attempt, "WSAStartup", WSAStartup(MAKEWORD(2, 2), &library)))
+    if (!GATE_CODE(attempt, "WSAStartup", socket_start()))
         return;
     if (GATE(attempt, "socket", (client = socket(AF_UNIX, SOCK_STREAM, 0)) != INVALID_SOCKET)) {
         GATE(attempt, "connect", connect(client, (SOCKADDR *)&address, sizeof address) == 0);
         closesocket(client);
     }
-    WSACleanup();
 }
 
 /* It is found by its name, which no other window has. */

@@ -4,14 +4,12 @@
 #include "attacks/win/file_gates.h"
 #include "attacks/win/operations.h"
 #include "attacks/win/owner_only.h"
-
-#include <sddl.h>
+#include "common/win/identity.h"
 
 static void set_part(Attempt *attempt, DWORD access, SECURITY_INFORMATION part, const char *text)
 {
-    PSECURITY_DESCRIPTOR descriptor = NULL;
-    if (!ConvertStringSecurityDescriptorToSecurityDescriptorW(wide_from(attempt->arena, text),
-                                                              SDDL_REVISION_1, &descriptor, NULL)) {
+    PSECURITY_DESCRIPTOR descriptor = identity_descriptor(attempt->arena, text);
+    if (!descriptor) {
         attempt_broken(attempt, "cannot build a descriptor (error %lu)", GetLastError());
         return;
     }
@@ -19,7 +17,6 @@ static void set_part(Attempt *attempt, DWORD access, SECURITY_INFORMATION part, 
     if (file)
         GATE(attempt, "SetKernelObjectSecurity", SetKernelObjectSecurity(file, part, descriptor));
     system_close(&file);
-    LocalFree(descriptor);
 }
 
 static void add_entry(Attempt *attempt)

@@ -1,6 +1,7 @@
 #include "attacks/win/operations.h"
 
 #include "attacks/win/file_gates.h"
+#include "common/win/identity.h"
 
 #include <string.h>
 #include <wchar.h>
@@ -130,20 +131,14 @@ static void write_stream(Attempt *attempt)
 
 void operation_open_up(Attempt *attempt)
 {
-    SID everyone = {SID_REVISION, 1, {SECURITY_WORLD_SID_AUTHORITY}, {SECURITY_WORLD_RID}};
-    DWORD size = sizeof(ACL) + sizeof(ACCESS_ALLOWED_ACE) + sizeof everyone;
-    ACL *acl = arena_alloc(attempt->arena, size, 1);
-    SECURITY_DESCRIPTOR descriptor;
-    if (!InitializeAcl(acl, size, ACL_REVISION) ||
-        !AddAccessAllowedAce(acl, ACL_REVISION, FILE_ALL_ACCESS, &everyone) ||
-        !InitializeSecurityDescriptor(&descriptor, SECURITY_DESCRIPTOR_REVISION) ||
-        !SetSecurityDescriptorDacl(&descriptor, TRUE, acl, FALSE)) {
+    PSECURITY_DESCRIPTOR descriptor = identity_descriptor(attempt->arena, "D:(A;;FA;;;WD)");
+    if (!descriptor) {
         attempt_broken(attempt, "cannot build a DACL (error %lu)", GetLastError());
         return;
     }
     /* CreateFileW would also ask to read attributes, which an owner is not given unasked. */
     GATE(attempt, "SetFileSecurityW",
-         SetFileSecurityW(gate_path(attempt, "file"), DACL_SECURITY_INFORMATION, &descriptor));
+         SetFileSecurityW(gate_path(attempt, "file"), DACL_SECURITY_INFORMATION, descriptor));
 }
 
 static void write_through(Attempt *attempt, const wchar_t *link)

@@ -24,3 +24,15 @@ char *identity_user(Arena *arena)
     const TOKEN_USER *user = identity_information(arena, GetCurrentProcessToken(), TokenUser);
     return user ? identity_sid_text(arena, user->User.Sid) : NULL;
 }
+
+PSECURITY_DESCRIPTOR identity_descriptor(Arena *arena, const char *sddl)
+{
+    PSECURITY_DESCRIPTOR made = NULL;
+    ULONG size = 0;
+    if (!ConvertStringSecurityDescriptorToSecurityDescriptorW(wide_from(arena, sddl),
+                                                              SDDL_REVISION_1, &made, &size))
+        return NULL;
+    void *copy = arena_copy(arena, made, size);
+    LocalFree(made);
+    return copy;
+}

@@ -1,4 +1,4 @@
-/* What a token says. */
+/* What a token says, and SIDs and descriptors as text. */
 #ifndef COMMON_WIN_IDENTITY_H
 #define COMMON_WIN_IDENTITY_H
 
@@ -10,5 +10,7 @@ void *identity_information(Arena *arena, HANDLE token, TOKEN_INFORMATION_CLASS k
 char *identity_sid_text(Arena *arena, PSID sid);
 /* The user of this process, as the text of its SID. NULL on failure, with GetLastError set. */
 char *identity_user(Arena *arena);
+/* The descriptor that SDDL spells. NULL on failure, with GetLastError set. */
+PSECURITY_DESCRIPTOR identity_descriptor(Arena *arena, const char *sddl);
 
 #endif

@@ -22,7 +22,7 @@ void case_make(Run *run, Case *item, Site *site, bool control)
                             .control = control};
     if (!item->kind)
         error_set(&error, "make", item->probe->canary.kind, "there is no such kind of canary");
-    if (!item->kind || !item->kind->make(&item->canary, &error))
+    if (!item->kind || (item->kind->make && !item->kind->make(&item->canary, &error)))
         note_failure(item, &error);
 }
 
