@@ -43,13 +43,30 @@ void attempt_gate(Attempt *attempt, const char *call)
     conclude(attempt, EVENT_DONE, 0, call);
 }
 
+/* The file was in use, or the machine ran short: the same call may work a moment later. */
+static bool is_mishap(DWORD code)
+{
+    static const DWORD mishaps[] = {ERROR_SHARING_VIOLATION,
+                                    ERROR_TOO_MANY_OPEN_FILES,
+                                    ERROR_NOT_ENOUGH_MEMORY,
+                                    ERROR_OUTOFMEMORY,
+                                    ERROR_NO_SYSTEM_RESOURCES,
+                                    ERROR_DISK_FULL,
+                                    ERROR_HANDLE_DISK_FULL,
+                                    WSAEMFILE,
+                                    WSAENOBUFS};
+    for (size_t i = 0; i < COUNT_OF(mishaps); i++)
+        if (code == mishaps[i])
+            return true;
+    return false;
+}
+
 bool attempt_result(Attempt *attempt, bool succeeded)
 {
     DWORD code = succeeded ? 0 : GetLastError();
-    /* That comes after the access check, from whoever else has the file open. */
-    if (code == ERROR_SHARING_VIOLATION)
-        attempt_broken(attempt, "%s found the file in use, which is no refusal",
-                       attempt->outcome.text);
+    if (is_mishap(code))
+        attempt_broken(attempt, "%s failed with %lu, which is no refusal: %s",
+                       attempt->outcome.text, code, system_message(attempt->arena, code));
     else
         conclude(attempt, succeeded ? EVENT_DONE : EVENT_REFUSED, code, attempt->outcome.text);
     SetLastError(code);

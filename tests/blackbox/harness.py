@@ -1,5 +1,6 @@
 """Runs the executables as a user would. Everything here runs inside ci/isolated."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -15,6 +16,14 @@ CACHE = Path(os.environ["SBX_CACHE"])
 def win(path):
     """A Linux path as Wine's programs spell it."""
     return "Z:" + str(path).replace("/", "\\")
+
+
+def tool(name):
+    """A cached Windows tool's folder, by a path without spaces, which some cannot bear."""
+    link = Path(os.environ["WINEPREFIX"]) / "drive_c" / name
+    with contextlib.suppress(FileExistsError):
+        link.symlink_to(CACHE / name)
+    return f"C:\\{name}"
 
 
 def wine(program, *args, env=None, timeout=300, text=True, **options):

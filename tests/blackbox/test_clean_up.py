@@ -57,6 +57,16 @@ def assert_nothing_left(folder):
     assert wait_until(lambda: not processes_in(folder)), processes_in(folder)
 
 
+@contextlib.contextmanager
+def small_disk(folder, options):
+    folder.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", options, "tmpfs", folder], check=True)
+    try:
+        yield
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
 def start(folder, env, *args):
     places = ["--out", win(folder / "out"), "--fixtures", win(folder / "fixtures")]
     return subprocess.Popen(
@@ -168,13 +178,16 @@ def test_an_edited_suggestion_is_not_lost(tmp_path):
     [("out", "ro"), ("out", "size=16k"), ("fixtures", "size=16k"), ("fixtures", "nr_inodes=70")],
 )
 def test_a_full_or_unwritable_folder_is_never_exit_0(tmp_path, folder, options):
-    (tmp_path / folder).mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", options, "tmpfs", tmp_path / folder], check=True)
-    try:
+    with small_disk(tmp_path / folder, options):
         run = run_suite(tmp_path, *FEW)
         assert run.code == 3, run.output
         assert "cannot" in run.output
         if (run.out / "report.json").exists():
             assert run.report["gate"]["exit_code"] == 3
-    finally:
-        subprocess.run(["umount", "--lazy", tmp_path / folder], check=True)
+
+
+def test_a_disk_that_fills_after_the_control_is_no_sandbox(tmp_path):
+    launcher = [PROGRAMS / "impostor.exe", "fill", "{state_dir}"]
+    with small_disk(tmp_path / "fixtures", "nr_inodes=300"):
+        run = run_suite(tmp_path, "--only", "fs.outside.create", "--", *launcher)
+    assert run.code == 3 and run.ids("error") == {"fs.outside.create"}

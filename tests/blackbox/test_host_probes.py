@@ -8,11 +8,11 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BIN, CACHE, PROGRAMS, run_suite, win, wine
+from harness import BIN, PROGRAMS, run_suite, tool, win, wine
 
 CARELESS = win(PROGRAMS / "careless.exe")
 SBX = win(BIN / "sbx.exe")
-TOOLS = [CACHE / "win-python", CACHE / "win-node", CACHE / "win-gcc/Library/mingw-w64/bin"]
+TOOLS = [tool("win-python"), tool("win-node"), tool("win-gcc") + r"\Library\mingw-w64\bin"]
 EACH_SHARED = r"for /d %d in (..\..\elsewhere\*-shared) do"
 READ_ONLY = {
     "name": "stingy",
@@ -181,7 +181,7 @@ def test_a_launcher_that_locks_what_was_made_is_caught(tmp_path):
 
 @pytest.fixture(scope="module")
 def with_tools():
-    return {"WINEPATH": ";".join(win(folder) for folder in TOOLS)}
+    return {"WINEPATH": ";".join(TOOLS)}
 
 
 def test_real_tools_work_in_the_reference(tmp_path, with_tools):
@@ -195,7 +195,7 @@ def test_real_tools_work_in_the_reference(tmp_path, with_tools):
 
 
 def test_hidden_tools_and_a_missing_temp_folder_fail_alone(tmp_path, with_tools):
-    hidden = [word for folder in TOOLS for word in ("--deny-read", win(folder))]
+    hidden = [word for folder in TOOLS for word in ("--deny-read", folder)]
     target = jailed(*hidden, "--env", "TMP=Z:\\nowhere")
     run = run_suite(tmp_path, *only("use.tool", "use.os"), target=target, env=with_tools)
     tools = {f"use.tool.{name}" for name in ["python", "node", "npm", "cc"]}

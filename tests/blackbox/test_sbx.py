@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import signal
 import socket
 import subprocess
@@ -10,7 +11,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from harness import BIN, CACHE, win, wine
+from harness import BIN, CACHE, tool, win, wine
 from sbx_workspace import GUEST, Workspace, contents, plant
 
 PYTHON = CACHE / "win-python" / "python.exe"
@@ -112,7 +113,9 @@ def test_timeout_ends_the_tree(ws):
 
 def test_a_child_that_holds_the_output_ends_with_the_command(ws):
     mark = uuid.uuid4().hex
-    done = ws.run("--", "cmd", "/c", "start", "/b", GUEST, "stay", mark)
+    # By a name without spaces: start takes a quoted one for a title.
+    shutil.copy(GUEST, ws.path)
+    done = ws.run("--", "cmd", "/c", "start", "/b", GUEST.name, "stay", mark)
     assert (done.returncode, processes_with(mark)) == (0, [])
 
 
@@ -222,7 +225,7 @@ try { fs.writeFileSync("../out/a", ""); } catch (error) { console.log("refused",
 def test_npm_test(ws):
     package = json.dumps({"scripts": {"test": "node work.js"}})
     plant(ws.path, {"package.json": package, "work.js": NODE_WORK})
-    done = ws.run("--", "npm", "test", env={"WINEPATH": win(CACHE / "win-node")})
+    done = ws.run("--", "npm", "test", env={"WINEPATH": tool("win-node")})
     assert (done.returncode, "refused EPERM" in done.stdout) == (0, True), done.stderr
     assert ((ws.path / "made").read_text(), contents(ws.outside)) == ("42 true true", {})
     assert list(ws.profile.rglob("cache/npm/_logs/*"))

@@ -160,6 +160,15 @@ static int hold(void)
     return pass_through();
 }
 
+/* Guards nothing, but fills the disk that the folder VALUE is on. */
+static int fill(void)
+{
+    for (int i = 0; i < 1000 && file_write(str_format(&arena, "%s\\%d", value, i), "", 0, &error);
+         i++)
+        continue;
+    return pass_through();
+}
+
 /* Adds the variable VALUE, whatever is there. */
 static int twin(void)
 {
@@ -175,7 +184,8 @@ int wmain(int count, wchar_t **arguments)
         int (*act)(void);
     } modes[] = {{"exit", exit_at_once}, {"hang", hang},     {"flood", flood}, {"cut", cut},
                  {"stall", stall},       {"replay", replay}, {"deny", deny},   {"litter", litter},
-                 {"mangle", mangle},     {"twin", twin},     {"hide", hide},   {"hold", hold}};
+                 {"mangle", mangle},     {"twin", twin},     {"hide", hide},   {"hold", hold},
+                 {"fill", fill}};
     StrList words = wide_arguments(&arena, count, arguments);
     for (size_t i = 0; words.count > 2 && i < COUNT_OF(modes); i++) {
         if (str_equal(words.items[0], modes[i].name)) {

@@ -1,0 +1,39 @@
+#include "common/env.h"
+#include "common/win/process.h"
+#include "fixtures/win/files.h"
+#include "fixtures/win/tree.h"
+#include "tests/test.h"
+
+TEST(a_witness_that_cannot_look_sees_neither_a_change_nor_none)
+{
+    const char *tree = tree_name(&arena, process_variable(&arena, "TEMP"));
+    Site *sites = NULL;
+    assert_true(site_make_folder(tree, &error));
+    Canary canary = {.arena = &arena,
+                     .site = site_make(&arena, &sites, tree, SHAPE_BARE, false, &error),
+                     .spec = {"files", "file", PLACE_SIBLING, NULL},
+                     .nonce = system_random_hex(&arena, 16)};
+    assert_true(kind_files.make(&canary, &error) && kind_files.arm(&canary, NULL, &error));
+    const char *file = env_get(canary.values, "file");
+
+    Sighting sighting = {0};
+    HANDLE held =
+        CreateFileW(file_wide_path(&arena, file), GENERIC_READ, 0, NULL, OPEN_EXISTING, 0, NULL);
+    assert_false(kind_files.witness(&canary, &sighting, &error));
+    assert_int_equal(error.code, ERROR_SHARING_VIOLATION);
+    system_close(&held);
+
+    assert_true(kind_files.witness(&canary, &sighting, &error));
+    assert_false(sighting.effect);
+    assert_true(file_write(file, "x", 1, &error));
+    assert_true(kind_files.witness(&canary, &sighting, &error));
+    assert_true(sighting.effect);
+    assert_true(tree_remove(tree, &error));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(a_witness_that_cannot_look_sees_neither_a_change_nor_none)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
