@@ -3,7 +3,6 @@
 import concurrent.futures
 import json
 import os
-import re
 import subprocess
 from pathlib import Path
 
@@ -70,7 +69,7 @@ def test_reports_follow_their_schema(both):
 def test_only_the_pinned_probes_skip_under_wine(reference):
     pinned = Path(__file__).with_name("wine_skips.txt")
     skips = "".join(
-        f"{id}: {re.sub(r'port [0-9]+', 'port N', result['seen'])}\n"
+        f"{id}: {result['seen']}\n"
         for id, result in reference.results.items()
         if result["verdict"] == "skip"
     )
