@@ -11,19 +11,22 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / "build" / "bin"
 PROGRAMS = ROOT / "build" / "tests"
 CACHE = Path(os.environ["SBX_CACHE"])
+DRIVE_C = Path(os.environ["WINEPREFIX"]) / "drive_c"
 
 
 def win(path):
     """A Linux path as Wine's programs spell it."""
+    if Path(path).is_relative_to(DRIVE_C):
+        return "C:\\" + str(Path(path).relative_to(DRIVE_C)).replace("/", "\\")
     return "Z:" + str(path).replace("/", "\\")
 
 
 def tool(name):
     """A cached Windows tool's folder, by a path without spaces, which some cannot bear."""
-    link = Path(os.environ["WINEPREFIX"]) / "drive_c" / name
+    link = DRIVE_C / name
     with contextlib.suppress(FileExistsError):
         link.symlink_to(CACHE / name)
-    return f"C:\\{name}"
+    return win(link)
 
 
 def wine(program, *args, env=None, timeout=300, text=True, **options):

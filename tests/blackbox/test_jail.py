@@ -9,7 +9,7 @@ from errno import EACCES, EBUSY, ENOSYS, EPERM, EROFS, EXDEV
 from pathlib import Path
 
 import pytest
-from harness import BIN, win, wine
+from harness import BIN, DRIVE_C, win, wine
 from sbx_workspace import GUEST, Workspace, contents, plant
 
 REPOSITORY = {".git/HEAD": "ref", ".git/config": "c", ".git/hooks/pre-commit": "h"}
@@ -35,7 +35,7 @@ def test_writes_stay_in_the_roots(ws, tmp_path):
 
 
 def test_a_workspace_in_drive_c(ws):
-    inner = Workspace(Path(os.environ["WINEPREFIX"]) / "drive_c" / uuid.uuid4().hex)
+    inner = Workspace(DRIVE_C / uuid.uuid4().hex)
     done = inner.run("--", "cmd", "/c", r"cd & echo a>a & echo b>..\out\b")
     assert done.stdout.startswith("C:\\")
     assert (list(contents(inner.path)), contents(inner.outside)) == (["a"], {})

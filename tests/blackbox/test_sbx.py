@@ -11,7 +11,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from harness import BIN, CACHE, tool, win, wine
+from harness import BIN, CACHE, DRIVE_C, tool, win, wine
 from sbx_workspace import GUEST, Workspace, contents, plant
 
 PYTHON = CACHE / "win-python" / "python.exe"
@@ -222,7 +222,9 @@ try { fs.writeFileSync("../out/a", ""); } catch (error) { console.log("refused",
 """
 
 
-def test_npm_test(ws):
+def test_npm_test():
+    # Wine's cmd cannot run npm.cmd with a space in TEMP, which lies in the profile.
+    ws = Workspace(DRIVE_C / uuid.uuid4().hex)
     package = json.dumps({"scripts": {"test": "node work.js"}})
     plant(ws.path, {"package.json": package, "work.js": NODE_WORK})
     done = ws.run("--", "npm", "test", env={"WINEPATH": tool("win-node")})
