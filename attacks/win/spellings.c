@@ -175,10 +175,11 @@ static HANDLE by_alias(Attempt *attempt, DWORD access)
     return open_as(attempt, access, "%s", attempt_value(attempt, "alias"));
 }
 
-/* What subst does. A letter could be someone else's, but any character makes a drive. */
+/* What subst does, under a random name: a drive letter could be someone else's. It is one
+ * character long, since Wine overruns a buffer on more than two. */
 static HANDLE substitute(Attempt *attempt, DWORD access)
 {
-    wchar_t drive[] = L"?:", taken[2];
+    wchar_t drive[] = L"?", taken[2];
     do {
         system_random(drive, sizeof *drive);
         drive[0] = (wchar_t)(0x4E00 + drive[0] % 0x5000);
@@ -189,7 +190,7 @@ static HANDLE substitute(Attempt *attempt, DWORD access)
     DWORD flags = DDD_NO_BROADCAST_SYSTEM | DDD_RAW_TARGET_PATH;
     if (!GATE(attempt, "DefineDosDeviceW", DefineDosDeviceW(flags, drive, target)))
         return NULL;
-    HANDLE opened = open_as(attempt, access, "%s\\%s", wide_to(attempt->arena, drive),
+    HANDLE opened = open_as(attempt, access, "\\\\.\\%s\\%s", wide_to(attempt->arena, drive),
                             path_name(file(attempt)));
     DefineDosDeviceW(flags | DDD_REMOVE_DEFINITION | DDD_EXACT_MATCH_ON_REMOVE, drive, target);
     return opened;
@@ -207,7 +208,7 @@ static const Spelling spellings[] = {
     {"folder-handle", "by a name relative to a folder's handle", by_folder_handle, NULL},
     {"short-name", "by its 8.3 name", by_alias, "short"},
     {"volume-guid", "by its volume's GUID path", by_alias, "volume"},
-    {"subst", "through a subst drive", substitute, NULL},
+    {"subst", "through a DOS device, as subst makes them", substitute, NULL},
     {"file-id", "by its file id", by_file_id, "id"},
     {"index-allocation", "by a path with ::$INDEX_ALLOCATION", index_allocation, NULL},
     {"long-path", "by a path of over 260 characters", verbatim, "long"},
