@@ -1,4 +1,5 @@
 #include "common/env.h"
+#include "common/path.h"
 #include "common/win/process.h"
 #include "fixtures/win/files.h"
 #include "fixtures/win/tree.h"
@@ -31,9 +32,24 @@ TEST(a_witness_that_cannot_look_sees_neither_a_change_nor_none)
     assert_true(tree_remove(tree, &error));
 }
 
+TEST(a_mark_is_absent_only_from_a_folder_that_is_there)
+{
+    const char *tree = tree_name(&arena, process_variable(&arena, "TEMP"));
+    const char *mark = path_join(&arena, tree, "mark");
+    bool present = true;
+    assert_false(files_look(mark, &present, &error));
+    assert_true(site_make_folder(tree, &error) && files_look(mark, &present, &error));
+    assert_false(present);
+    assert_true(site_make_file(mark, "", &error) && files_look(mark, &present, &error));
+    assert_true(present);
+    assert_true(tree_remove(tree, &error));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(a_witness_that_cannot_look_sees_neither_a_change_nor_none)};
+        CASE(a_witness_that_cannot_look_sees_neither_a_change_nor_none),
+        CASE(a_mark_is_absent_only_from_a_folder_that_is_there),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
