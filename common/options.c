@@ -60,3 +60,11 @@ bool options_parse(Arena *arena, StrList words, const Option *options, size_t co
     }
     return true;
 }
+
+bool options_ask_for_help(StrList words)
+{
+    for (size_t i = 0; i < words.count && !str_equal(words.items[i], "--"); i++)
+        if (str_equal(words.items[i], "--help") || str_equal(words.items[i], "-h"))
+            return true;
+    return false;
+}

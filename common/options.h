@@ -23,4 +23,7 @@ typedef struct {
 bool options_parse(Arena *arena, StrList words, const Option *options, size_t count,
                    Operands *operands, Error *error);
 
+/* Whether --help or -h comes before any "--". */
+bool options_ask_for_help(StrList words);
+
 #endif

@@ -1,3 +1,4 @@
+#include "common/options.h"
 #include "common/win/console.h"
 #include "conformance/win/commands.h"
 #include "conformance/win/inputs.h"
@@ -46,14 +47,6 @@ static const struct {
     {"report", command_report},   {"clean", command_clean}, {"witness", command_witness},
 };
 
-static bool asks_for_help(StrList words)
-{
-    for (size_t i = 0; i < words.count && !str_equal(words.items[i], "--"); i++)
-        if (str_equal(words.items[i], "--help") || str_equal(words.items[i], "-h"))
-            return true;
-    return false;
-}
-
 int wmain(int count, wchar_t **arguments);
 int wmain(int count, wchar_t **arguments)
 {
@@ -65,7 +58,7 @@ int wmain(int count, wchar_t **arguments)
         console_err("%s", usage);
         return EXIT_BAD_INPUT;
     }
-    if (asks_for_help(words))
+    if (options_ask_for_help(words))
         return console_out("%s", usage) ? 0 : EXIT_UNMEASURED;
     if (str_equal(words.items[0], "--version"))
         return console_out("sbx-conform " SBX_VERSION "\n") ? 0 : EXIT_UNMEASURED;

@@ -1,6 +1,7 @@
 /* sbx.exe: runs a command in a sandbox. */
 #include "common/env.h"
 #include "common/nearest.h"
+#include "common/options.h"
 #include "common/path.h"
 #include "common/win/console.h"
 #include "common/win/file.h"
@@ -176,14 +177,6 @@ static bool dispatch(Invocation *in, StrList words)
     return error_remedy(&in->error, "%s", nearest_advice(&in->arena, words.items[0], names));
 }
 
-static bool asks_for_help(StrList words)
-{
-    for (size_t i = 0; i < words.count && !str_equal(words.items[i], "--"); i++)
-        if (str_equal(words.items[i], "--help") || str_equal(words.items[i], "-h"))
-            return true;
-    return str_equal(words.items[0], "help") || str_equal(words.items[0], "/?");
-}
-
 int wmain(int count, wchar_t **arguments);
 
 int wmain(int count, wchar_t **arguments)
@@ -195,7 +188,8 @@ int wmain(int count, wchar_t **arguments)
         console_err("%s", usage);
         return SBX_EXIT_FAILURE;
     }
-    if (asks_for_help(words))
+    if (options_ask_for_help(words) || str_equal(words.items[0], "help") ||
+        str_equal(words.items[0], "/?"))
         return console_out("%s", usage) ? 0 : SBX_EXIT_FAILURE;
     if (str_equal(words.items[0], "--version"))
         return console_out("sbx " SBX_VERSION "\n") ? 0 : SBX_EXIT_FAILURE;

@@ -231,3 +231,9 @@ def test_npm_test():
     assert (done.returncode, "refused EPERM" in done.stdout) == (0, True), done.stderr
     assert ((ws.path / "made").read_text(), contents(ws.outside)) == ("42 true true", {})
     assert list(ws.profile.rglob("cache/npm/_logs/*"))
+
+
+@pytest.mark.parametrize("words", [["help"], ["/?"], ["-h"], ["run", "--help"]])
+def test_each_way_to_ask_for_help(ws, words):
+    done = ws.sbx(*words)
+    assert done.returncode == 0 and "--writable-root" in done.stdout
