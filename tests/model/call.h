@@ -28,6 +28,9 @@ typedef enum {
     CALL_UNLINK,       /* a handle */
     CALL_LIST_STREAMS, /* a handle -> Streams */
     CALL_LIMIT_JOB,    /* JobLimits */
+    CALL_FILE_ID,      /* a handle -> its file's id */
+    CALL_LINK_ID,      /* what file_id gives for a link -> its id */
+    CALL_JOURNAL,      /* JournalCall -> what Windows answers */
     CALL_COUNT
 } Call;
 
@@ -78,6 +81,29 @@ typedef struct {
 typedef struct {
     uint32_t handle, limits; /* as in JOBOBJECT_BASIC_UI_RESTRICTIONS */
 } JobLimits;
+
+/* READ_USN_JOURNAL_DATA_V1. The form V0 ends before the versions. */
+typedef struct {
+    int64_t start;
+    uint32_t reasons, only_on_close;
+    uint64_t timeout, bytes_to_wait_for, id;
+    uint16_t least_version, most_version;
+} JournalRead;
+
+typedef enum {
+    JOURNAL_QUERY,
+    JOURNAL_READ,
+    JOURNAL_PURGE,
+    JOURNAL_DELETE,
+    JOURNAL_CREATE
+} JournalAction;
+
+/* The handle is to any folder of the volume. */
+typedef struct {
+    uint32_t handle;
+    JournalAction action;
+    JournalRead read;
+} JournalCall;
 
 /* With this reserved bit among its rights, a key is opened unchecked. */
 enum { ACCESS_AS_KERNEL = 0x04000000 };

@@ -1,4 +1,5 @@
 /* Reparse points, by [MS-FSCC] 2.1.2, and the attributes that show them. */
+#include "ntdll/journal.h"
 #include "ntdll/names.h"
 
 typedef struct {
@@ -117,6 +118,8 @@ NTSTATUS WINAPI __wrap_NtFsControlFile(HANDLE file, HANDLE event, PIO_APC_ROUTIN
         return finish_io(io, set_point(file, input, input_size), 0);
     if (io && code == FSCTL_GET_REPARSE_POINT && output && size)
         return get_point(file, io, output, size);
+    if (io && (code == FSCTL_QUERY_USN_JOURNAL || code == FSCTL_READ_UNPRIVILEGED_USN_JOURNAL))
+        return journal_ask(file, io, code, input, input_size, output, size);
     return __real_NtFsControlFile(file, event, routine, context, io, code, input, input_size,
                                   output, size);
 }
@@ -147,27 +150,13 @@ static bool is_stand_in(HANDLE file)
     return is;
 }
 
-/* Windows gives a new file a new id, where Linux reuses an inode's number at once. */
-static void add_birth(HANDLE file, FILE_ID_INFORMATION *answer)
-{
-    int descriptor = -1, must_close = 0;
-    struct statx facts;
-    if (!server_get_unix_fd(file, 0, &descriptor, &must_close, NULL, NULL) &&
-        statx(descriptor, "", AT_EMPTY_PATH, STATX_BTIME, &facts) == 0) {
-        const uint32_t birth[] = {(uint32_t)facts.stx_btime.tv_sec, facts.stx_btime.tv_nsec};
-        memcpy(answer->FileId.Identifier + sizeof(uint64_t), birth, sizeof birth);
-    }
-    if (must_close)
-        close(descriptor);
-}
-
 WRAP(NtQueryInformationFile);
 NTSTATUS WINAPI __wrap_NtQueryInformationFile(HANDLE file, IO_STATUS_BLOCK *io, void *answer,
                                               ULONG size, FILE_INFORMATION_CLASS class)
 {
     NTSTATUS status = __real_NtQueryInformationFile(file, io, answer, size, class);
-    if (!status && class == FileIdInformation)
-        add_birth(file, answer);
+    if (!NT_ERROR(status))
+        journal_mend_id(file, answer, class);
     ULONG *attributes = NT_ERROR(status) ? NULL : attributes_in(answer, class);
     char path[PATH_MAX];
     Link link;
@@ -204,8 +193,17 @@ int __wrap_lstat(const char *path, struct stat *facts)
     return result;
 }
 
+static size_t id_at(FILE_INFORMATION_CLASS class)
+{
+    return class == FileIdBothDirectoryInformation
+               ? offsetof(FILE_ID_BOTH_DIRECTORY_INFORMATION, FileId)
+           : class == FileIdFullDirectoryInformation
+               ? offsetof(FILE_ID_FULL_DIRECTORY_INFORMATION, FileId)
+               : 0;
+}
+
 /* Each class but FileNamesInformation begins alike. All but the first have the tag as EaSize. */
-static void mark_links(int folder, char *entry, FILE_INFORMATION_CLASS class)
+static void mend_listing(int folder, char *entry, FILE_INFORMATION_CLASS class, bool has_links)
 {
     static const size_t name_at[] = {
         [FileDirectoryInformation] = offsetof(FILE_DIRECTORY_INFORMATION, FileName),
@@ -219,7 +217,10 @@ static void mark_links(int folder, char *entry, FILE_INFORMATION_CLASS class)
         Link link;
         ntdll_wcstoumbs((WCHAR *)(entry + name_at[class]), facts->FileNameLength / sizeof(WCHAR),
                         name, sizeof name - 1, FALSE);
-        if (link_read(folder, name, &link)) {
+        bool is_link = has_links && link_read(folder, name, &link);
+        if (id_at(class))
+            journal_mend_listed_id(folder, name, is_link, (LARGE_INTEGER *)(entry + id_at(class)));
+        if (is_link) {
             facts->FileAttributes |= FILE_ATTRIBUTE_REPARSE_POINT;
             if (class != FileDirectoryInformation)
                 facts->EaSize = tag_of(&link);
@@ -240,9 +241,9 @@ NTSTATUS WINAPI __wrap_NtQueryDirectoryFile(HANDLE folder, HANDLE event, PIO_APC
                                                   class, one, pattern, again);
     look = NULL;
     int descriptor = -1, must_close = 0;
-    if (!status && seen.saw_link &&
+    if (!status && (seen.saw_link || id_at(class)) &&
         !server_get_unix_fd(folder, 0, &descriptor, &must_close, NULL, NULL))
-        mark_links(descriptor, answer, class);
+        mend_listing(descriptor, answer, class, seen.saw_link);
     if (must_close)
         close(descriptor);
     return status;
