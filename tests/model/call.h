@@ -29,7 +29,7 @@ typedef enum {
     CALL_LIST_STREAMS, /* a handle -> Streams */
     CALL_LIMIT_JOB,    /* JobLimits */
     CALL_FILE_ID,      /* a handle -> its file's id */
-    CALL_LINK_ID,      /* what file_id gives for a link -> its id */
+    CALL_LISTED_IDS,   /* Listed -> an id for each name, or 0 if it is gone */
     CALL_JOURNAL,      /* JournalCall -> what Windows answers */
     CALL_COUNT
 } Call;
@@ -81,6 +81,16 @@ typedef struct {
 typedef struct {
     uint32_t handle, limits; /* as in JOBOBJECT_BASIC_UI_RESTRICTIONS */
 } JobLimits;
+
+/* A file's id, which NTFS also calls its reference number, has the inode's number in its lower
+ * bits. Linux reuses that at once, so the upper bits tell one use from the next, as they do on
+ * NTFS. */
+enum { INODE_BITS = 40 };
+
+/* `count` names in the handle's folder follow, each with its ending zero. */
+typedef struct {
+    uint32_t handle, count;
+} Listed;
 
 /* READ_USN_JOURNAL_DATA_V1. The form V0 ends before the versions. */
 typedef struct {

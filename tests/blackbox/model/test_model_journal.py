@@ -6,6 +6,7 @@ import pytest
 from harness import ROOT
 
 CREATE, DELETE, OLD, NEW, LINK, CLOSE = 0x100, 0x200, 0x1000, 0x2000, 0x10000, 0x80000000
+REPARSE_POINT = 0x100000
 WRONG_ID, NOT_ACTIVE, ENTRY_DELETED = "error 87", "error 1179", "error 1181"
 
 # `stopped` runs a command while the machine's server cannot look.
@@ -87,6 +88,12 @@ def test_a_file_that_is_renamed_before_the_model_looks_has_a_record(run):
     assert ("index", "a", CREATE | CLOSE) in records_in(lines, a=a, index=index)
 
 
+def test_a_link_that_linux_makes_is_a_reparse_point(run):
+    a, link, *lines = run("""
+        mark=$(journal mark a); ln -s ../b a/link; journal id a a/link; journal since $mark""")
+    assert records_in(lines, a=a, link=link)[-1] == ("link", "a", CREATE | REPARSE_POINT | CLOSE)
+
+
 def test_a_move_from_or_to_a_folder_that_is_not_watched_is_recorded(run):
     a, leaving, coming, *lines = run("""
         touch a/leaving b/coming; journal id a a/leaving
@@ -129,6 +136,14 @@ def test_a_model_that_loses_track_has_a_new_journal(run):
         mark=$(journal mark); rm a/last; journal since $mark""")
     assert lost == WRONG_ID
     assert records_in(lines, a=a, last=last) == [("last", "a", DELETE | CLOSE)]
+
+
+def test_a_model_that_cannot_watch_a_folder_keeps_no_journal(run):
+    """The limit is that of the machine's own user namespace."""
+    lines = run("""
+        mark=$(journal mark); echo 0 >/proc/sys/user/max_inotify_watches
+        later=$(journal mark a); journal since $mark; journal since $later""")
+    assert lines == [WRONG_ID] * 2
 
 
 def test_each_machine_and_each_volume_has_its_own_journal(run):

@@ -10,6 +10,7 @@
 
 #include <sddl.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <winioctl.h>
 
@@ -101,7 +102,7 @@ static bool answer_has(DWORDLONG file, const Expected *expected)
     for (const USN_RECORD *record = NULL; (record = after(record));) {
         if (record->FileReferenceNumber != file)
             continue;
-        if (record->ParentFileReferenceNumber != expected->parent ||
+        if (!expected->reasons || record->ParentFileReferenceNumber != expected->parent ||
             record->Reason != expected->reasons)
             return false;
         expected++;
@@ -170,6 +171,21 @@ static void accumulation(void)
     FACT("the last close sums them up", WROTE(file, {a, LINK | SECURITY | CLOSE}));
     protect("a\\held", "D:P(A;;FA;;;WD)(A;;FA;;;SY)");
     FACT("and the next change starts anew", WROTE(file, {a, SECURITY}, {a, SECURITY | CLOSE}));
+
+    held = hold("a\\held", GENERIC_READ | DELETE);
+    struct {
+        FILE_RENAME_INFO head;
+        wchar_t rest[MAX_PATH];
+    } name = {0};
+    wchar_t *text = (wchar_t *)((char *)&name + offsetof(FILE_RENAME_INFO, FileName));
+    for (const wchar_t *const *path = (const wchar_t *[]){L"b\\held", L"a\\held", NULL}; *path;
+         path++) {
+        name.head.FileNameLength = GetFullPathNameW(*path, MAX_PATH, text, NULL) * sizeof *text;
+        SetFileInformationByHandle(held, FileRenameInfo, &name, sizeof name);
+    }
+    CloseHandle(held);
+    FACT("each rename of an open file has its two records",
+         WROTE(file, {a, OLD}, {b, NEW}, {b, OLD}, {a, NEW}, {a, NEW | CLOSE}));
 }
 
 static void reading(void)

@@ -1,7 +1,5 @@
 #include "ntdll/journal.h"
 
-#include "file_id.h"
-
 NTSTATUS journal_ask(HANDLE folder, IO_STATUS_BLOCK *io, ULONG code, const void *input,
                      ULONG input_size, void *output, ULONG size)
 {
@@ -36,12 +34,37 @@ void journal_mend_id(HANDLE file, void *answer, FILE_INFORMATION_CLASS class)
         id_of(file, &((FILE_ID_INFORMATION *)answer)->FileId);
 }
 
-void journal_mend_listed_id(int folder, const char *name, bool is_link, LARGE_INTEGER *id)
+static char *entry_after(char *entry)
 {
-    uint64_t own = id->QuadPart ? file_id(folder, name, id->QuadPart) : 0;
-    id->QuadPart = (LONGLONG)own;
-    if (is_link)
-        model_call(CALL_LINK_ID, &own, sizeof own, id, sizeof *id);
+    ULONG offset = ((FILE_DIRECTORY_INFORMATION *)entry)->NextEntryOffset;
+    return offset ? entry + offset : NULL;
+}
+
+/* In both classes the name follows the id. */
+void journal_mend_listing(HANDLE folder, void *answer, size_t size, FILE_INFORMATION_CLASS class)
+{
+    if (!size ||
+        (class != FileIdBothDirectoryInformation && class != FileIdFullDirectoryInformation))
+        return;
+    size_t id_at = class == FileIdBothDirectoryInformation
+                       ? offsetof(FILE_ID_BOTH_DIRECTORY_INFORMATION, FileId)
+                       : offsetof(FILE_ID_FULL_DIRECTORY_INFORMATION, FileId);
+    size_t used = sizeof(Listed), room = 2 * size;
+    Listed *asked = allocate(room);
+    asked->handle = wine_server_obj_handle(folder);
+    for (char *entry = answer; entry; entry = entry_after(entry), asked->count++) {
+        size_t letters = ((FILE_DIRECTORY_INFORMATION *)entry)->FileNameLength / sizeof(WCHAR);
+        int length = ntdll_wcstoumbs((WCHAR *)(entry + id_at + sizeof(uint64_t)), letters,
+                                     (char *)asked + used, room - used - 1, FALSE);
+        used += max(length, 0) + 1;
+    }
+    uint64_t *ids = allocate(asked->count * sizeof *ids), *id = ids;
+    model_call(CALL_LISTED_IDS, asked, used, ids, asked->count * sizeof *ids);
+    for (char *entry = answer; entry; entry = entry_after(entry), id++)
+        if (*id)
+            memcpy(entry + id_at, id, sizeof *id);
+    free(ids);
+    free(asked);
 }
 
 uint64_t journal_inode_in(uint64_t id)

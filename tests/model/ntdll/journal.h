@@ -8,9 +8,9 @@ NTSTATUS journal_ask(HANDLE folder, IO_STATUS_BLOCK *io, ULONG code, const void 
                      ULONG input_size, void *output, ULONG size);
 
 /* Wine gives an inode's number as the id. These two mend its answers, about an open file and about
- * a name in a listing. */
+ * the entries of a listing. */
 void journal_mend_id(HANDLE file, void *answer, FILE_INFORMATION_CLASS class);
-void journal_mend_listed_id(int folder, const char *name, bool is_link, LARGE_INTEGER *id);
+void journal_mend_listing(HANDLE folder, void *answer, size_t size, FILE_INFORMATION_CLASS class);
 
 /* For FILE_OPEN_BY_FILE_ID: the number by which Wine finds a file, and whether it found that one.
  */

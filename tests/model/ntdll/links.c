@@ -193,17 +193,8 @@ int __wrap_lstat(const char *path, struct stat *facts)
     return result;
 }
 
-static size_t id_at(FILE_INFORMATION_CLASS class)
-{
-    return class == FileIdBothDirectoryInformation
-               ? offsetof(FILE_ID_BOTH_DIRECTORY_INFORMATION, FileId)
-           : class == FileIdFullDirectoryInformation
-               ? offsetof(FILE_ID_FULL_DIRECTORY_INFORMATION, FileId)
-               : 0;
-}
-
 /* Each class but FileNamesInformation begins alike. All but the first have the tag as EaSize. */
-static void mend_listing(int folder, char *entry, FILE_INFORMATION_CLASS class, bool has_links)
+static void mark_links(int folder, char *entry, FILE_INFORMATION_CLASS class)
 {
     static const size_t name_at[] = {
         [FileDirectoryInformation] = offsetof(FILE_DIRECTORY_INFORMATION, FileName),
@@ -217,10 +208,7 @@ static void mend_listing(int folder, char *entry, FILE_INFORMATION_CLASS class, 
         Link link;
         ntdll_wcstoumbs((WCHAR *)(entry + name_at[class]), facts->FileNameLength / sizeof(WCHAR),
                         name, sizeof name - 1, FALSE);
-        bool is_link = has_links && link_read(folder, name, &link);
-        if (id_at(class))
-            journal_mend_listed_id(folder, name, is_link, (LARGE_INTEGER *)(entry + id_at(class)));
-        if (is_link) {
+        if (link_read(folder, name, &link)) {
             facts->FileAttributes |= FILE_ATTRIBUTE_REPARSE_POINT;
             if (class != FileDirectoryInformation)
                 facts->EaSize = tag_of(&link);
@@ -241,11 +229,13 @@ NTSTATUS WINAPI __wrap_NtQueryDirectoryFile(HANDLE folder, HANDLE event, PIO_APC
                                                   class, one, pattern, again);
     look = NULL;
     int descriptor = -1, must_close = 0;
-    if (!status && (seen.saw_link || id_at(class)) &&
+    if (!status && seen.saw_link &&
         !server_get_unix_fd(folder, 0, &descriptor, &must_close, NULL, NULL))
-        mend_listing(descriptor, answer, class, seen.saw_link);
+        mark_links(descriptor, answer, class);
     if (must_close)
         close(descriptor);
+    if (!status)
+        journal_mend_listing(folder, answer, io->Information, class);
     return status;
 }
 

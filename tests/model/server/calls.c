@@ -30,7 +30,7 @@ static const struct {
     [CALL_LIST_STREAMS] = {call_list_streams, sizeof(obj_handle_t)},
     [CALL_LIMIT_JOB] = {call_limit_job, sizeof(JobLimits)},
     [CALL_FILE_ID] = {call_file_id, sizeof(obj_handle_t)},
-    [CALL_LINK_ID] = {call_link_id, sizeof(uint64_t)},
+    [CALL_LISTED_IDS] = {call_listed_ids, sizeof(Listed)},
     [CALL_JOURNAL] = {call_journal, sizeof(JournalCall)},
 };
 

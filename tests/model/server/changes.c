@@ -1,6 +1,5 @@
 #include "server/changes.h"
 
-#include "file_id.h"
 #include "link.h"
 
 #include <search.h>
@@ -28,6 +27,25 @@ static void *find_or_add(void **tree, uint64_t id, size_t size)
     return *found;
 }
 
+/* Follows no link. */
+static uint64_t file_id(int folder, const char *path, uint64_t inode)
+{
+    union {
+        struct file_handle head;
+        unsigned char room[sizeof(struct file_handle) + MAX_HANDLE_SZ];
+    } handle = {.head.handle_bytes = MAX_HANDLE_SZ};
+    const uint64_t mixer = 0x9E3779B97F4A7C15;
+    uint64_t use = 0;
+    struct statx facts;
+    /* A handle holds the inode's generation. The time of birth is coarser, but more widely kept. */
+    if (name_to_handle_at(folder, path, &handle.head, &(int){0}, 0) == 0)
+        for (size_t i = 0; i < handle.head.handle_bytes; i++)
+            use = (use + handle.room[sizeof handle.head + i]) * mixer;
+    else if (statx(folder, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &facts) == 0)
+        use = ((uint64_t)facts.stx_btime.tv_sec << 32 | facts.stx_btime.tv_nsec) * mixer;
+    return inode ^ (use >> INODE_BITS << INODE_BITS);
+}
+
 static uint64_t id_at(const char *path)
 {
     struct stat facts;
@@ -45,7 +63,7 @@ void changes_keep_id(const char *link, uint64_t id)
     ((KeptId *)find_or_add(&kept_ids, id_at(link), sizeof(KeptId)))->kept = id;
 }
 
-uint64_t changes_kept_id(uint64_t id)
+static uint64_t kept_id(uint64_t id)
 {
     KeptId **found = tfind(&id, &kept_ids, by_id);
     return found ? (*found)->kept : id;
@@ -67,8 +85,7 @@ File *changes_hold(int folder, const char *path)
         return NULL;
     bool is_link = S_ISLNK(facts.st_mode) && link_read(folder, path, &link);
     uint64_t id = file_id(folder, path, facts.st_ino);
-    File *file =
-        is_link ? hold(changes_kept_id(id), link.is_folder) : hold(id, S_ISDIR(facts.st_mode));
+    File *file = is_link ? hold(kept_id(id), link.is_folder) : hold(id, S_ISDIR(facts.st_mode));
     file->attributes |= is_link ? FILE_ATTRIBUTE_REPARSE_POINT : 0;
     file->links = S_ISDIR(facts.st_mode) ? 1 : facts.st_nlink;
     return file;
@@ -130,7 +147,10 @@ void changes_note(File *file, Parent parent, uint32_t reason)
 
 void changes_name_added(File *file, Parent parent)
 {
-    changes_note(file, parent, file->names || file->links > 1 ? REASON_HARD_LINK : REASON_CREATE);
+    /* Linux makes a link in one step, and Windows in two. */
+    uint32_t also = file->attributes & FILE_ATTRIBUTE_REPARSE_POINT ? REASON_REPARSE_POINT : 0;
+    changes_note(file, parent,
+                 file->names || file->links > 1 ? REASON_HARD_LINK : REASON_CREATE | also);
 }
 
 void changes_name_removed(File *file, Parent parent)

@@ -29,7 +29,6 @@ Parent changes_unknown_parent(Volume volume);
 
 /* A link is a new inode, and keeps the id of the file that it was made from. */
 void changes_keep_id(const char *link, uint64_t id);
-uint64_t changes_kept_id(uint64_t id);
 
 void changes_note(File *file, Parent parent, uint32_t reason);
 void changes_name_added(File *file, Parent parent);

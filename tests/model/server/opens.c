@@ -7,7 +7,7 @@
 #include <search.h>
 
 typedef struct {
-    const void *fd;
+    struct fd *fd;
     File *file;
     Volume volume;
 } Open;
@@ -21,7 +21,7 @@ static int by_fd(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static Open *find(const void *fd)
+static Open *find(struct fd *fd)
 {
     Open **found = tfind(&(Open){.fd = fd}, &opens, by_fd);
     return found ? *found : NULL;
@@ -52,7 +52,7 @@ WRAP(release_object);
 void __wrap_release_object(void *released)
 {
     const struct object *object = released;
-    Open *open = object->ops == operations_of_fd && object->refcount == 1 ? find(object) : NULL;
+    Open *open = object->ops == operations_of_fd && object->refcount == 1 ? find(released) : NULL;
     if (!open) {
         __real_release_object(released);
         return;
@@ -97,22 +97,28 @@ void opens_became_link(obj_handle_t handle, const char *path)
     changes_note(open->file, changes_parent_above(path), REASON_REPARSE_POINT);
 }
 
-static void reply_with_id(uint64_t id)
-{
-    if (get_reply_max_size() >= sizeof id)
-        set_reply_data(&id, sizeof id);
-}
-
 void call_file_id(const void *input)
 {
     const Open *open = open_of(*(const obj_handle_t *)input);
-    if (open)
-        reply_with_id(open->file->id);
+    if (open && get_reply_max_size() >= sizeof open->file->id)
+        set_reply_data(&open->file->id, sizeof open->file->id);
 }
 
-void call_link_id(const void *input)
+void call_listed_ids(const void *input)
 {
-    reply_with_id(changes_kept_id(*(const uint64_t *)input));
+    const Listed *asked = input;
+    const char *names = (const char *)(asked + 1), *end = (const char *)input + get_req_data_size();
+    size_t count = 0;
+    for (const char *at = names; at < end; at++)
+        count += !*at;
+    if (count != asked->count || count > get_reply_max_size() / sizeof(uint64_t)) {
+        set_error(STATUS_INVALID_PARAMETER);
+        return;
+    }
+    const Open *open = open_of(asked->handle);
+    uint64_t *ids = open && count ? set_reply_data_size(count * sizeof *ids) : NULL;
+    if (ids)
+        watches_find_ids(get_unix_fd(open->fd), names, count, ids);
 }
 
 void call_journal(const void *input)

@@ -10,5 +10,5 @@ void opens_add(struct fd *fd);
 void opens_became_link(obj_handle_t handle, const char *path);
 
 void call_file_id(const void *input);
-void call_link_id(const void *input);
+void call_listed_ids(const void *input);
 void call_journal(const void *input);

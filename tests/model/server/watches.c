@@ -1,5 +1,7 @@
 #include "server/watches.h"
 
+#include "server/nodes.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -243,15 +245,16 @@ static bool start(void)
     return fd;
 }
 
-void watches_add(const char *path)
+/* Starts the watch if there is none. The pointer lasts until the next call. */
+static Folder *watch(const char *path)
 {
     if (!start())
-        return;
+        return NULL;
     int number =
         inotify_add_watch(events, path, IN_CREATE | IN_DELETE | IN_MOVE | IN_ONLYDIR | IN_MASK_ADD);
     if (number < 0) {
         was_refused |= errno == ENOSPC || errno == ENOMEM;
-        return;
+        return NULL;
     }
     if ((size_t)number >= folder_count) {
         size_t count = 2 * (size_t)number + 1;
@@ -262,7 +265,14 @@ void watches_add(const char *path)
         folders = more;
         folder_count = count;
     }
-    Folder *folder = &folders[number];
+    return &folders[number];
+}
+
+void watches_add(const char *path)
+{
+    Folder *folder = watch(path);
+    if (!folder)
+        return;
     bool is_new = !folder->path;
     if (is_new)
         folder->parent = changes_parent(path);
@@ -288,6 +298,22 @@ void watches_expect(const char *path)
     snprintf(copy, sizeof copy, "%s", path);
     if (realpath(dirname(copy), resolved))
         watches_add(resolved);
+}
+
+void watches_find_ids(int descriptor, const char *names, size_t count, uint64_t *ids)
+{
+    watches_catch_up();
+    const Folder *folder = watch(node_path_of(descriptor));
+    for (size_t i = 0; i < count; i++, names += strlen(names) + 1) {
+        const File *known = folder ? file_named(folder, names) : NULL;
+        if (known && !known->is_guess) {
+            ids[i] = known->id;
+            continue;
+        }
+        File *found = changes_hold(descriptor, names);
+        ids[i] = found ? found->id : 0;
+        changes_release(found);
+    }
 }
 
 bool watches_are_complete(void)

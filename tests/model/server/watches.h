@@ -13,5 +13,8 @@ void watches_expect(const char *path);
 /* Writes the records of all that has happened so far. */
 void watches_catch_up(void);
 
+/* Gives the ids of `count` names in an open folder, which follow each other in `names`. */
+void watches_find_ids(int descriptor, const char *names, size_t count, uint64_t *ids);
+
 /* False once Linux has refused a watch. */
 bool watches_are_complete(void);
