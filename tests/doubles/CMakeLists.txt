@@ -29,4 +29,4 @@ foreach(program sbx sbx-setup sbx-runner)
   set_target_properties(doubled-${program} PROPERTIES WIN32_EXECUTABLE ${windowed})
 endforeach()
 
-sbx_doubled_program(grants grants_main.c file_security.c file_store.c)
+sbx_doubled_program(grants grants_main.c file_faults.c)

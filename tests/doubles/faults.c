@@ -19,7 +19,7 @@ static const Returns result = {0x80070000 | ERROR_IO_DEVICE, 0};
 static bool is_fated(const char *name, Returns returns, uintptr_t *returned)
 {
     DWORD earlier = GetLastError();
-    CallFate fate = doubles_call(name, "%s", "");
+    CallFate fate = doubles_call(name, "");
     *returned = fate == CALL_LIES ? returns.success : returns.failure;
     SetLastError(fate == CALL_FAILS ? ERROR_IO_DEVICE : earlier);
     return fate != CALL_WORKS;

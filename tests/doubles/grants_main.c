@@ -1,7 +1,10 @@
 /* Calls sandbox/acl/win/grants.h for tests/blackbox/support/acl_machine.py: a JSON request on each
- * line of standard input, and a JSON answer on each line of standard output. */
+ * line of standard input, and a JSON answer on each line of standard output. The requests "get" and
+ * "set" do what `wine machine` does, without a new process for each file. */
 #include "common/json.h"
 #include "common/win/console.h"
+#include "common/win/file.h"
+#include "common/win/privilege.h"
 #include "sandbox/acl/win/grants.h"
 #include "sandbox/acl/win/open_folders.h"
 #include "sandbox/acl/win/reads.h"
@@ -9,6 +12,7 @@
 #include "sandbox/token/token_recipe.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct {
     Arena *arena;
@@ -24,6 +28,9 @@ static struct {
 } runs[4];
 static Arena watching;
 static GrantsWatch *watch;
+
+enum { PARTS = OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION };
+static _Alignas(DWORD) BYTE packed[128 * 1024];
 
 static const char *text(const cJSON *object, const char *key)
 {
@@ -144,18 +151,90 @@ static bool find_open(const Call *call)
     return true;
 }
 
+/* From here on, no descriptor keeps this process from "get" and "set". */
+static bool borrow_privileges(const Call *call)
+{
+    (void)call;
+    return privilege_borrow(PRIVILEGE_BACKUP) && privilege_borrow(PRIVILEGE_RESTORE);
+}
+
+/* The prefix keeps a name's trailing dots and spaces. */
+static HANDLE open_itself(const Call *call, const char *path, DWORD access)
+{
+    return file_open(str_format(call->arena, "\\\\?\\%s", path), access, OPEN_EXISTING,
+                     FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT);
+}
+
+/* Descriptors travel in the self-relative form, in hexadecimal. */
+static bool get(const Call *call)
+{
+    StrList paths = texts(call, "paths"), found = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        HANDLE file = open_itself(call, paths.items[i], READ_CONTROL);
+        DWORD size = 0;
+        bool done = (file && GetKernelObjectSecurity(file, PARTS, packed, sizeof packed, &size)) ||
+                    system_error(call->error, "get", paths.items[i]);
+        system_close(&file);
+        if (!done)
+            return false;
+        strlist_add(call->arena, &found, str_hex(call->arena, packed, size));
+    }
+    cJSON_AddItemToObject(call->answer, "descriptors", json_from_texts(found));
+    return true;
+}
+
+static bool set(const Call *call)
+{
+    const char *path = text(call->request, "path"), *hex = text(call->request, "descriptor");
+    for (size_t i = 0; hex[2 * i]; i++)
+        packed[i] = (BYTE)strtoul((char[]){hex[2 * i], hex[2 * i + 1], 0}, NULL, 16);
+    /* Without this request, the mark of automatic inheritance would be dropped. */
+    ((SECURITY_DESCRIPTOR_RELATIVE *)packed)->Control |= SE_DACL_AUTO_INHERIT_REQ;
+    HANDLE file = open_itself(call, path, WRITE_DAC | WRITE_OWNER);
+    bool done = (file && SetKernelObjectSecurity(file, PARTS, packed)) ||
+                system_error(call->error, "set", path);
+    system_close(&file);
+    return done;
+}
+
 static const struct {
     const char *name;
     bool (*run)(const Call *call);
-} operations[] = {{"apply", apply},       {"release", release},
-                  {"describe", describe}, {"allow_reads", allow_reads},
-                  {"undo", undo},         {"watch", start_watching},
-                  {"repair", repair},     {"find_open", find_open}};
+} operations[] = {{"apply", apply},
+                  {"release", release},
+                  {"describe", describe},
+                  {"allow_reads", allow_reads},
+                  {"undo", undo},
+                  {"watch", start_watching},
+                  {"repair", repair},
+                  {"find_open", find_open},
+                  {"get", get},
+                  {"set", set},
+                  {"borrow_privileges", borrow_privileges}};
+
+/* An administrator's new files would belong to the group. As the user's they are the worse case,
+ * because an unelevated command is then their owner. */
+static bool own_new_files(void)
+{
+    struct {
+        TOKEN_USER head;
+        BYTE sid[SECURITY_MAX_SID_SIZE];
+    } user;
+    HANDLE token = NULL;
+    bool done = OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY | TOKEN_ADJUST_DEFAULT, &token) &&
+                GetTokenInformation(token, TokenUser, &user, sizeof user, &(DWORD){0}) &&
+                SetTokenInformation(token, TokenOwner, &(TOKEN_OWNER){user.head.User.Sid},
+                                    sizeof(TOKEN_OWNER));
+    system_close(&token);
+    return done;
+}
 
 int wmain(void);
 int wmain(void)
 {
-    static char line[64 * 1024];
+    static char line[2 * sizeof packed];
+    if (!own_new_files())
+        return EXIT_FAILURE;
     while (fgets(line, sizeof line, stdin)) {
         Arena arena = {0};
         Error error = {0};

@@ -1,4 +1,4 @@
-"""The permission code under failures, kills, damaged state, other runs and size. Simulated."""
+"""The permission code under failures, kills, damaged state, other runs and size. Modelled."""
 
 import os
 import re
@@ -9,16 +9,8 @@ from pathlib import Path
 
 import acl_judge as j
 import pytest
-from acl_machine import (  # noqa: F401
-    LINK,
-    Died,
-    Policy,
-    Refused,
-    driver_fixture,
-    machine_fixture,
-    work_fixture,
-)
-from harness import win
+from acl_machine import FATED, Died, Policy, Refused
+from modelled import program_id
 
 WRITE, READ = "NtSetSecurityObject", "NtQuerySecurityObject"
 
@@ -29,7 +21,7 @@ def policy(machine, work):
     shutil.rmtree(work / ".git/hooks")
     secret = machine.make(work.parent / "secret", False, j.DATA_DRIVE)
     machine.link(machine.make(work.parent / "outside"), work / "linked")
-    machine.make(work / ".codex", True, flags=LINK)
+    machine.make(work / ".codex", True, target=machine.make(work.parent / "target", True))
     return Policy(work, deny_read=(secret,))
 
 
@@ -58,12 +50,13 @@ def count_calls(machine, driver, policy):
     return applying, [function for function, _ in machine.calls()]
 
 
-@pytest.mark.parametrize("fate", ["FAIL", "LIE"])
+@pytest.mark.parametrize("fate", ["fail", "lie"])
 def test_each_call_of_a_first_run_goes_wrong(machine, policy, fate):
-    driver, before, refused = machine.driver(fate), machine.snapshot(policy.workspace.parent), set()
+    driver = machine.driver(**{fate: FATED})
+    before, refused = machine.snapshot(policy.workspace.parent), set()
     applying, _ = count_calls(machine, driver, policy)
     for number, function in enumerate(applying, 1):
-        if fate == "LIE" and function != WRITE:
+        if fate == "lie" and function != WRITE:
             continue
         machine.fate_call(number)
         try:
@@ -71,16 +64,17 @@ def test_each_call_of_a_first_run_goes_wrong(machine, policy, fate):
             driver.end()
             assert function != WRITE
         except Refused as refusal:
-            assert re.search("reported success" if fate == "LIE" else "error 1117", str(refusal))
+            assert re.search("reported success" if fate == "lie" else "error 1117", str(refusal))
             refused.add(function)
         machine.fate_call(0)
         assert_recovers(machine, driver, policy, before, rerun=number % 2)
     # Without a file's other names, it is withheld and the run goes on.
-    assert refused == ({WRITE} if fate == "LIE" else set(applying) - {"FindNextFileNameW"})
+    names = {"FindFirstFileNameW", "FindNextFileNameW"}
+    assert refused == ({WRITE} if fate == "lie" else set(applying) - names)
 
 
 def test_each_call_of_uninstall_fails(machine, policy):
-    driver, before = machine.driver("FAIL"), machine.snapshot(policy.workspace.parent)
+    driver, before = machine.driver(fail=FATED), machine.snapshot(policy.workspace.parent)
     _, undoing = count_calls(machine, driver, policy)
     for number in range(1, len(undoing) + 1):
         driver.run(policy)
@@ -102,7 +96,7 @@ def test_a_kill_at_each_journal_step_and_each_write(machine, driver, policy, pha
             driver.run(policy)
         machine.fate_call(number)
         with pytest.raises(Died, match="99"):
-            machine.driver("DIE").call(phase, **policy.request())
+            machine.driver(die=FATED).call(phase, **policy.request())
         assert_recovers(machine, driver, policy, before, rerun=turn % 2)
 
 
@@ -149,6 +143,7 @@ def test_eight_runs_on_overlapping_roots_lose_no_grant(machine, driver, work):
     drivers = [machine.driver() for _ in policies]
     for each in drivers:
         each.end()  # all have started
+        os.sched_setaffinity(program_id(each.process), machine.cores)
     for each, policy in zip(drivers, policies, strict=True):
         each.send("apply", **policy.request())
     tokens = [each.token(policy) for each, policy in zip(drivers, policies, strict=True)]
@@ -191,7 +186,7 @@ def test_a_warm_run_costs_the_same_at_100_and_at_100000_files(machine, driver, w
 
 
 def private_kilobytes(driver):
-    status = Path(f"/proc/{driver.process.pid}/status").read_text()
+    status = Path(f"/proc/{program_id(driver.process)}/status").read_text()
     assert "grants.exe" in status
     return int(re.search(r"RssAnon:\s*(\d+)", status)[1])
 
@@ -204,6 +199,6 @@ def test_a_first_run_writes_each_descriptor_once_in_constant_memory(machine, dri
     add_files(policy.workspace / "many", 4000)
     driver.run(replace(policy, deny_read=(), allow_git=True))
     written = Counter(detail for function, detail in machine.calls() if function == WRITE)
-    many = win(policy.workspace / "many")
+    many = machine.win(policy.workspace / "many")
     assert [n for path, n in written.items() if path.startswith(many)] == [1] * 4042
     assert private_kilobytes(driver) - small < 400, "under 100 bytes a file"

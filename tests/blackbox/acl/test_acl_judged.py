@@ -1,4 +1,4 @@
-"""Samba's access check judges what the permission code does to seeded random trees. Simulated."""
+"""Samba's access check judges what the permission code does to seeded random trees. Modelled."""
 
 import os
 import random
@@ -8,10 +8,11 @@ from functools import cache
 
 import acl_judge as j
 import pytest
-from acl_machine import CLOUD, GIT, LINK, WITH_CHILDREN, Policy, new_machine
+from acl_machine import GIT, Policy
 
 TREES = 1000 if os.environ.get("SBX_SOAK") else 250
-NAMES = ["src", "a b", "Ünï", "x.txt", "lib", ".gitignore", ".git2", "t"]
+# tests/doubles/file_faults.c makes a cloud file of the last.
+NAMES = ["src", "a b", "Ünï", "x.txt", "lib", ".gitignore", ".git2", "t", "in the cloud"]
 DRIVES = [
     j.PROFILE,
     j.DATA_DRIVE,
@@ -35,9 +36,12 @@ class World:
     def __init__(self, machine, top, seed):
         self.machine, self.top, self.random = machine, top, random.Random(seed)
         self.links, self.junctions, self.files, self.folders = [], [], [], []
+        self.target = top / "target"  # of every junction
         # What an elevated administrator makes belongs to the group.
         self.owner = self.random.choice([j.USER, j.USER, j.ADMINISTRATORS])
-        machine.make(top, True, self.random.choice(DRIVES))
+        self.descriptors = {top: self.random.choice(DRIVES)}
+        machine.make(top, True, self.descriptors[top])
+        machine.make(self.target / "file")
         self.outside = self.add(top / "outside", True)
         self.secret = self.add(self.outside / "secret", False)
         self.first = self.workspace(top / "work")
@@ -53,9 +57,9 @@ class World:
     def chance(self, likelihood):
         return self.random.random() < likelihood
 
-    def add(self, path, folder, flags=0):
+    def add(self, path, folder, target=None):
         """Mostly inherited permissions; otherwise some that people and tools really set."""
-        descriptor = j.inherit(self.machine.get(path.parent), folder, self.owner)
+        descriptor = j.inherit(self.descriptors[path.parent], folder, self.owner)
         reach = j.OI | j.CI if folder else 0
         if self.chance(0.2):
             descriptor = self.random.choice(
@@ -69,17 +73,17 @@ class World:
                     j.protected(*(a._replace(flags=reach) for a in j.OWNER_ONLY.aces)),
                 ]
             )
+        self.descriptors[path] = descriptor
         (self.folders if folder else self.files).append(path)
-        return self.machine.make(path, folder, descriptor, flags | WITH_CHILDREN)
+        return self.machine.make(path, folder, descriptor, target=target)
 
     def fill(self, folder, most):
         for name in self.random.sample(NAMES, self.random.randint(1, most)):
             is_folder = self.chance(0.5)
-            flags = self.random.choice([0] * 6 + [CLOUD, LINK if is_folder else 0])
-            path = self.add(folder / name, is_folder, flags)
-            if flags == LINK:
+            is_junction = self.random.choice([False] * 7 + [is_folder])
+            path = self.add(folder / name, is_folder, self.target if is_junction else None)
+            if is_junction:
                 self.junctions.append(path)
-                self.machine.make(path / "target's")
             elif is_folder and most > 1:
                 self.fill(path, most - 1)
 
@@ -153,7 +157,7 @@ class Case:
     hidden: list
     readable: list
     links: list
-    junctions: list
+    target: str
 
     def names(self, path):
         return next((pair for pair in self.links if path in pair), (path,))
@@ -168,16 +172,15 @@ class Case:
         token, found = self.token, self.descriptors[path]
         above, names = self.descriptors[parent(path)], self.names(path)
         roots = [r for r in self.roots if inside(path, [r])]
-        behind = inside(parent(path), self.junctions)
         closed = any(inside(name, self.closed + self.hidden) for name in names)
         hidden = any(inside(name, self.hidden) for name in names)
-        writable = not closed and not behind and all(inside(name, roots) for name in names)
+        writable = not closed and all(inside(name, roots) for name in names)
         # A file that is linked between two roots of the run may be either.
-        forbidden = closed or behind or not all(inside(name, self.roots) for name in names)
+        forbidden = closed or not all(inside(name, self.roots) for name in names)
         kept = inside(path, self.closed) or self.is_fixed(path)
         # Outside the roots, a folder's own FILE_DELETE_CHILD remains: a stated limit.
-        governed = inside(parent(path), self.roots) and not behind
-        readable = inside(path, self.readable) and not hidden and not behind
+        governed = inside(parent(path), self.roots)
+        readable = inside(path, self.readable) and not hidden
         passable = any(r.startswith(path + "/") for r in self.readable)
         before = self.before.get(path, found)
         checks = {
@@ -188,10 +191,10 @@ class Case:
             "can change": forbidden and token.may_change(found),
             "can delete": ((forbidden or kept) and token.may(found, j.DELETE))
             or (kept and governed and token.may_delete(found, above)),
-            "can read": hidden and not behind and token.may(found, j.READ_DATA),
+            "can read": hidden and token.may(found, j.READ_DATA),
             "can rewrite the DACL": token.may(found, j.WRITE_DAC)
             or token.may(found, j.WRITE_OWNER),
-            "a link was followed": behind and found != before,
+            "a link was followed": inside(path, [self.target]) and found != before,
             "the user lost a right": any(
                 j.REAL_USER.may(before, right) and not j.REAL_USER.may(found, right)
                 for right in (j.READ, j.WRITE, j.DELETE, j.WRITE_DAC)
@@ -238,7 +241,7 @@ def observe(world, seed, policy, token, before):
         hidden,
         [*roots, str(policy.workspace)],
         world.links,
-        [str(path) for path in world.junctions],
+        str(world.target),
     )
 
 
@@ -259,10 +262,9 @@ def try_seed(machine, driver, seed):
 
 
 @pytest.fixture(scope="module")
-def judged():
-    with new_machine() as machine:
-        driver = machine.driver()
-        return [try_seed(machine, driver, seed) for seed in range(TREES)]
+def judged(shared_machine):
+    driver = shared_machine.driver()
+    return [try_seed(shared_machine, driver, seed) for seed in range(TREES)]
 
 
 def test_every_policy_holds(judged):
@@ -368,7 +370,7 @@ SAFEGUARDS = {
     "the deny of reading": (without(lambda a: is_deny(a, 0xD017F)), "can read"),
     "attributes of ancestors": (without(lambda a: a.mask == 0x1200A0), "cannot pass"),
     "withheld hard links": (granting(lambda case, p: len(case.names(p)) > 1), "can change"),
-    "links not followed": (granting(lambda case, p: inside(p, case.junctions)), "can change"),
+    "links not followed": (granting(lambda case, p: inside(p, [case.target])), "can change"),
     "reserved names": (unreserved, "can create"),
     "a SID for each root": (restricting(every_root_sid), "can change"),
     "the user never restricts": (restricting(lambda _, sids: (*sids, j.USER)), "can change"),

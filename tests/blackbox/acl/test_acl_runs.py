@@ -1,22 +1,16 @@
-"""What the permission code does in named situations, over the doubles. Simulated."""
+"""What the permission code does in named situations. Modelled."""
 
 import shutil
 from dataclasses import replace
 
 import acl_judge as j
 import pytest
-from acl_machine import (  # noqa: F401
-    LINK,
-    NO_ACCESS,
-    NO_WRITE_DAC,
-    ON_FAT,
-    Policy,
-    Refused,
-    driver_fixture,
-    machine_fixture,
-    work_fixture,
-)
-from harness import win
+from acl_machine import Policy, Refused
+
+OPEN_TO_ALL = j.protected(j.allow(j.EVERYONE, j.FULL))
+NULL_DACL = j.Descriptor(None)
+NO_WRITE_DAC = j.protected(j.allow(j.USER, j.MODIFY), owner=j.STRANGER)
+NO_ACCESS = j.protected(j.allow(j.STRANGER, j.FULL), owner=j.STRANGER)
 
 
 def test_names_are_reserved_until_the_last_run_ends(machine, driver, work):
@@ -52,9 +46,6 @@ def test_allow_git_ends_with_its_run(machine, driver, work):
         assert not fewer.may_change(machine.get(work / ".git/HEAD"))
 
 
-OPEN_TO_ALL = j.protected(j.allow(j.EVERYONE, j.FULL))
-
-
 @pytest.mark.parametrize("lax", ["allow-git", "parent", "nested"])
 @pytest.mark.parametrize("fate", ["ended", "killed", "overlapping", "forgotten"])
 def test_a_warm_run_closes_what_another_run_could_make(machine, driver, work, lax, fate):
@@ -80,7 +71,7 @@ def test_a_warm_run_closes_what_another_run_could_make(machine, driver, work, la
     assert not driver.run(policy).may_change(machine.get(made))
     machine.calls()
     driver.run(policy)
-    assert win(made) not in {detail for _, detail in machine.calls()}, "it is warm again"
+    assert not machine.touched(made), "it is warm again"
 
 
 @pytest.mark.parametrize(
@@ -103,7 +94,7 @@ def test_a_damaged_list_of_checks_hides_no_run_that_is_going(machine, driver, wo
     assert not driver.run(policy).may_change(machine.get(made))
     machine.calls()
     driver.run(policy)
-    assert win(made) not in {detail for _, detail in machine.calls()}, "it is warm again"
+    assert not machine.touched(made), "it is warm again"
 
 
 def test_runs_that_open_nothing_to_each_other_stay_warm(machine, driver, work):
@@ -115,7 +106,7 @@ def test_runs_that_open_nothing_to_each_other_stay_warm(machine, driver, work):
     other, record = machine.driver(), (machine.state / "permissions.checked").stat()
     for policy in policies:
         other.run(policy)
-    assert win(work / ".git/HEAD") not in {detail for _, detail in machine.calls()}
+    assert not machine.touched(work / ".git/HEAD")
     assert (machine.state / "permissions.checked").stat().st_mtime_ns == record.st_mtime_ns
 
 
@@ -133,7 +124,7 @@ def test_a_read_only_run_closes_what_a_command_left_open(machine, driver, work, 
     assert not token.may_delete(machine.get(file), machine.get(folder))
     machine.calls()
     driver.run(policy)
-    assert win(file) not in {detail for _, detail in machine.calls()}, "it is warm again"
+    assert not machine.touched(file), "it is warm again"
     driver.call("undo")
     assert machine.get(file) == machine.get(folder) == OPEN_TO_ALL
 
@@ -166,7 +157,7 @@ def test_a_replaced_git_folder_is_protected_without_another_walk(machine, driver
     machine.calls()
     token = driver.run(Policy(work))
     assert not token.may_change(machine.get(head))
-    assert win(work / "src") not in {detail for _, detail in machine.calls()}
+    assert not machine.touched(work / "src")
 
 
 def test_hooks_that_are_moved_into_git_are_protected(machine, driver, work):
@@ -180,7 +171,6 @@ def test_a_moved_workspace_is_closed_to_its_successor_and_restored(machine, driv
     before = list(machine.snapshot(work).values())
     driver.run(Policy(work))
     moved = work.rename(work.with_name("moved"))
-    machine.name(moved)
     token = driver.run(Policy(machine.make(work, True)))
     assert not token.may_change(machine.get(moved / "src/main.c"))
     driver.call("undo")
@@ -196,9 +186,9 @@ def test_a_file_moved_from_the_temp_folder_stays_writable(machine, driver, work)
     assert token.may(made, j.WRITE) and not visitor.may_change(made)
 
 
-def test_a_hard_link_whose_names_cannot_be_listed_is_withheld(machine, driver, work):
+def test_a_hard_link_whose_names_cannot_be_listed_is_withheld(machine, work):
     (work / "twin").hardlink_to(work / "src/main.c")
-    token = driver.run(Policy(work))
+    token = machine.driver(fail="FindFirstFileNameW").run(Policy(work))
     assert token.may(machine.get(work / "twin"), j.READ)
     assert not token.may_change(machine.get(work / "twin"))
     assert "hard links outside it: 2" in machine.messages()
@@ -227,21 +217,22 @@ def test_unelevated_refuses_to_deny_reading(driver, work):
 
 
 @pytest.mark.parametrize(
-    ("flags", "null", "message"),
+    ("name", "descriptor", "message"),
     [
-        (ON_FAT, False, "exFAT, stores no permissions"),
-        (NO_WRITE_DAC, False, r"\(WRITE_DAC\).*takeown"),
-        (LINK, False, "has become a link"),
-        (0, True, "null DACL.*icacls"),
+        ("z on exFAT", j.PROFILE, "exFAT, stores no permissions"),
+        ("z theirs", NO_WRITE_DAC, r"\(WRITE_DAC\).*takeown"),
+        ("z link", j.PROFILE, "has become a link"),
+        ("z null", NULL_DACL, "null DACL.*icacls"),
     ],
+    ids=["exFAT", "no WRITE_DAC", "link", "null DACL"],
 )
 def test_a_root_that_cannot_be_confined_changes_nothing(
-    machine, driver, work, flags, null, message
+    machine, driver, work, name, descriptor, message
 ):
-    descriptor = j.Descriptor(None) if null else j.PROFILE
-    extra = machine.make(work.parent / "zextra", True, descriptor, flags)
+    target = machine.make(work.parent / "target", True) if name == "z link" else None
+    extra = machine.make(work.parent / name, True, descriptor, target=target)
     before = machine.snapshot(work.parent)
-    with pytest.raises(Refused, match=f"zextra: .*{message}"):
+    with pytest.raises(Refused, match=f"{name}: .*{message}"):
         driver.run(Policy(work, extra=(extra,)))
     assert machine.snapshot(work.parent) == before
 
@@ -254,14 +245,15 @@ def test_a_network_share_is_refused_unopened(machine, driver, work):
     assert machine.calls() == []
 
 
-@pytest.mark.parametrize("flags", [NO_WRITE_DAC, NO_ACCESS, None])
-def test_what_cannot_be_changed_is_fatal_only_where_protected(machine, driver, work, flags):
-    descriptor = j.PROFILE if flags else j.Descriptor(None)
-    plain = machine.make(work / "src/theirs", False, descriptor, flags or 0)
+@pytest.mark.parametrize(
+    "descriptor", [NO_WRITE_DAC, NO_ACCESS, NULL_DACL], ids=["no WRITE_DAC", "no access", "null"]
+)
+def test_what_cannot_be_changed_is_fatal_only_where_protected(machine, driver, work, descriptor):
+    plain = machine.make(work / "src/theirs", False, descriptor)
     driver.run(Policy(work))
     assert machine.get(plain) == descriptor
-    assert ("theirs" in machine.messages()) == bool(flags)
-    machine.make(work / ".git/hooks/theirs", False, descriptor, flags or 0)
+    assert ("theirs" in machine.messages()) == (descriptor != NULL_DACL)
+    machine.make(work / ".git/hooks/theirs", False, descriptor)
     with pytest.raises(Refused, match=r"hooks\\theirs"):
         driver.run(Policy(work, allow_git=True))
 
@@ -283,12 +275,12 @@ def test_describing_changes_nothing(machine, driver, work):
     assert machine.snapshot(work.parent) == before and not machine.state.exists()
     sid = driver.call("apply", **replace(policy, own=()).request())["sids"][0]
     driver.end()
-    assert f"Let {sid} and the sandbox accounts change {win(work)} " in changes
-    assert f"Deny {sid} changing {win(work / '.git')}." in changes
-    assert f"reading and changing {win(work / 'src')}." in changes
+    assert f"Let {sid} and the sandbox accounts change {machine.win(work)} " in changes
+    assert f"Deny {sid} changing {machine.win(work / '.git')}." in changes
+    assert f"reading and changing {machine.win(work / 'src')}." in changes
     warm = driver.call("describe", **replace(policy, own=()).request())["changes"]
     assert warm == [
-        f"Reserve the name {win(work / name)} while the command runs."
+        f"Reserve the name {machine.win(work / name)} while the command runs."
         for name in (".agents", ".codex")
     ]
 
@@ -315,7 +307,9 @@ def test_reads_leave_out_credentials_and_what_is_readable(machine, driver, work)
     profile = machine.tree(work.parent / "profile", *closed, *opened)
     closed += [machine.make(profile / "Documents/key.pem", False, j.PROFILE)]
     closed += [machine.link(profile / ".ssh/id_ed25519", profile / "Documents/linked")]
-    closed += [machine.make(machine.make(profile / "Recent", True, flags=LINK) / "x")]
+    target = machine.tree(work.parent / "target", "x")
+    machine.make(profile / "Recent", True, target=target)
+    closed += [target, target / "x"]
     windows = machine.tree(work.parent / "Windows", "x", descriptor=j.SERVER_DRIVE)
     tools = machine.tree(work.parent / "Tools", "x")
     before = machine.snapshot(work.parent)
@@ -362,11 +356,11 @@ def test_a_run_that_makes_no_folder_repairs_without_a_read(machine, driver, work
 def test_doctor_finds_folders_open_to_everyone(machine, driver, work):
     open_to_all = j.PROFILE.plus(j.allow(j.EVERYONE, j.GENERIC_WRITE))
     found = [machine.make(work / "src/open", True, open_to_all)]
-    found += [machine.make(work / "null", True, j.Descriptor(None))]
+    found += [machine.make(work / "null", True, NULL_DACL)]
     machine.make(found[0] / "inner", True)
     machine.make(work / "a/b/too deep", True, open_to_all)
     machine.make(work / "denied", True, open_to_all.plus(j.Ace(j.DENY, 0, j.WRITE, j.EVERYONE)))
     machine.make(work / "users", True, j.DATA_DRIVE)
     answer = driver.call("find_open", places=[work, work / "absent"], depth=2, seconds=600)
-    assert answer["whole"] and sorted(answer["found"]) == sorted(map(win, found))
+    assert answer["whole"] and sorted(answer["found"]) == sorted(map(machine.win, found))
     assert not driver.call("find_open", places=[work], depth=2, seconds=0)["whole"]

@@ -1,23 +1,18 @@
-"""A simulated NTFS with the product's permission code on it: see tests/doubles/file_store.h."""
+"""The product's permission code on a drive of the model's: see tests/doubles/grants_main.c."""
 
 import json
-import mmap
 import os
-import struct
-import subprocess
+import random
+import shutil
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import acl_judge as judge
-import pytest
 from acl_judge import ACCOUNT, GROUP, LOGON, USER, Token
-from harness import PROGRAMS, win
+from modelled import Windows
 
-FOR_GOOD, LINK, CLOUD, NO_WRITE_DAC, NO_ACCESS, ON_FAT, WITH_CHILDREN = (1 << n for n in range(7))
-SLOTS, SLOT, HEAP_SIZE = 1 << 18, struct.Struct("<QIIQ"), 200 << 20
-HEAP = 8 + SLOTS * SLOT.size
 # The number of the call that fails, dies or lies. A test sets the count so as to reach it.
 FATED = 1 << 30
 WORKSPACE, EXTRA, CACHE, TEMP = range(4)
@@ -80,27 +75,20 @@ class Policy:
 class Driver:
     """One process of tests/doubles/grants_main.c."""
 
-    def __init__(self, machine, fate=None):
+    def __init__(self, machine, fates):
         self.machine = machine
-        env = {**os.environ, "SBX_DOUBLES": win(machine.folder)}
-        env.update({f"SBX_DOUBLES_{fate}": str(FATED)} if fate else {})
-        with open(machine.folder / "stderr", "ab") as errors:
-            self.process = subprocess.Popen(
-                ["wine", PROGRAMS / "doubles" / "grants.exe"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                env=env,
-                bufsize=0,
-            )
-        self.answers = open(self.process.stdout.fileno(), closefd=False)  # noqa: SIM115
+        env = {f"SBX_DOUBLES_{fate.upper()}": str(call) for fate, call in fates.items()}
+        env["SBX_DOUBLES"] = machine.windows.win(machine.log)
+        with open(machine.log / "stderr", "ab") as errors:
+            program = machine.windows.bin / "grants.exe"
+            self.process = machine.windows.popen(program, env=env, stderr=errors)
 
     def send(self, op, **fields):
         request = {"op": op, "state": self.machine.state, "user": USER, "logon": LOGON, **fields}
-        self.process.stdin.write(json.dumps(request, default=win).encode() + b"\n")
+        print(json.dumps(request, default=self.machine.win), file=self.process.stdin, flush=True)
 
     def receive(self):
-        line = self.answers.readline()
+        line = self.process.stdout.readline()
         if not line:
             raise Died(self.process.wait())
         answer = json.loads(line)
@@ -136,59 +124,75 @@ class Driver:
         self.process.stdout.close()
 
 
-class Machine:
-    def __init__(self, folder):
-        self.top = folder
-        self.folder, self.state, self.drivers = folder / "machine", folder / "state", []
-        (self.folder / "names").mkdir(parents=True)
-        self.table = self.map("descriptors", HEAP + HEAP_SIZE)
-        self.count = self.map("count", 4)
-        # Anyone may pass through the folders above a test's, so no run changes them.
-        passable = judge.PROFILE.plus(judge.allow(judge.USERS, judge.READ_EXECUTE, 0))
-        for above in (folder, *folder.parents):
-            self.set(above, passable)
+class Machine(ExitStack):
+    """A modelled machine with a drive D:, which is `top`. For speed, that drive is in memory, and
+    everything runs on one core: a program and Wine's server take turns, and waking another core for
+    each turn can double the time."""
 
-    def map(self, name, size):
-        with open(self.folder / name, "w+b") as file:
-            file.truncate(size)
-            return mmap.mmap(file.fileno(), size)
+    def __init__(self):
+        super().__init__()
+        self.top, self.log = self.folder_in_memory(), self.folder_in_memory()
+        self.state, self.drivers, self.cores = self.top / "state", [], os.sched_getaffinity(0)
+        os.sched_setaffinity(0, [random.choice(list(self.cores))])
+        self.callback(os.sched_setaffinity, 0, self.cores)
+        self.windows = self.enter_context(Windows(faulty=True))
+        (self.windows.drive.parent / "dosdevices/d:").symlink_to(self.top)
+        self.count = self.enter_context((self.log / "count").open("wb", buffering=0))
+        self.clear()
+        self.inspector = Driver(self, {})
+        self.callback(self.inspector.close)
+        self.callback(self.clear)
+        self.inspector.call("borrow_privileges")
+        # Anyone may pass through the drive's root, so no run changes it.
+        self.set(self.top, judge.PROFILE.plus(judge.allow(judge.USERS, judge.READ_EXECUTE, 0)))
 
-    def driver(self, fate=None):
-        self.drivers.append(Driver(self, fate))
+    def folder_in_memory(self):
+        return Path(self.enter_context(tempfile.TemporaryDirectory(dir="/dev/shm"))).resolve()
+
+    def clear(self):
+        """Leaves nothing of one test for the next."""
+        while self.drivers:
+            self.drivers.pop().close()
+        for path in self.top.iterdir():
+            shutil.rmtree(path)
+        for name in ("calls.log", "stderr"):
+            (self.log / name).write_bytes(b"")
+        self.fate_call(0)
+
+    def win(self, path):
+        return "D:\\" + str(path)[len(str(self.top)) + 1 :].replace("/", "\\")
+
+    def driver(self, **fates):
+        """A fate is fail=, die= or lie=, with a function's name or FATED."""
+        self.drivers.append(Driver(self, fates))
         return self.drivers[-1]
 
-    def close(self):
-        for driver in self.drivers:
-            driver.close()
+    def set(self, path, descriptor):
+        self.inspector.call("set", path=path, descriptor=judge.pack(descriptor).hex())
 
-    def slot(self, id):
-        at = id * 40503 % SLOTS
-        while SLOT.unpack_from(self.table, 8 + at * SLOT.size)[0] not in (0, id):
-            at = (at + 1) % SLOTS
-        return 8 + at * SLOT.size
-
-    def set(self, path, descriptor, flags=0):
-        data, id = judge.pack(descriptor), path.stat().st_ino
-        (used,) = struct.unpack_from("<Q", self.table)
-        struct.pack_into(f"<I{len(data)}s", self.table, HEAP + used + 1, len(data), data)
-        struct.pack_into("<Q", self.table, 0, used + 4 + len(data))
-        SLOT.pack_into(self.table, self.slot(id), id, 0, flags | FOR_GOOD, used + 1)
+    def get_all(self, paths):
+        found = self.inspector.call("get", paths=paths)["descriptors"]
+        return [judge.unpack(bytes.fromhex(each)) for each in found]
 
     def get(self, path):
-        id, _, _, at = SLOT.unpack_from(self.table, self.slot(path.stat().st_ino))
-        assert id, f"{path} has no descriptor"
-        (size,) = struct.unpack_from("<I", self.table, HEAP + at)
-        return judge.unpack(self.table[HEAP + at + 4 : HEAP + at + 4 + size])
+        return self.get_all([path])[0]
 
-    def make(self, path, folder=False, descriptor=None, flags=0, owner=USER):
-        """Makes a file or a folder, and any missing above it, which inherit as on Windows."""
+    def snapshot(self, top):
+        paths = [top, *top.rglob("*")]
+        return dict(zip(paths, self.get_all(paths), strict=True))
+
+    def make(self, path, folder=False, descriptor=None, owner=USER, target=None):
+        """Makes a file, a folder or a junction to `target`, and any missing folders above it. They
+        inherit as on Windows."""
         if not path.parent.exists():
             self.make(path.parent, True)
-        if folder:
+        if target:
+            path.symlink_to(target)
+        elif folder:
             path.mkdir()
         else:
             path.write_text("contents")
-        self.set(path, descriptor or judge.inherit(self.get(path.parent), folder, owner), flags)
+        self.set(path, descriptor or judge.inherit(self.get(path.parent), folder, owner))
         return path
 
     def tree(self, top, *names, descriptor=judge.PROFILE):
@@ -198,58 +202,25 @@ class Machine:
             self.make(top / name, name.endswith("/"))
         return top
 
-    def name(self, *paths):
-        """Tells the doubles all the paths of one file."""
-        listing = self.folder / "names" / str(paths[0].stat().st_ino)
-        listing.write_text("".join(win(path) + "\n" for path in paths))
-
     def link(self, existing, new):
-        os.link(existing, new)
-        self.name(existing, new)
+        new.hardlink_to(existing)
         return new
-
-    def snapshot(self, top):
-        return {path: self.get(path) for path in (top, *top.rglob("*"))}
 
     def fate_call(self, number):
         """Makes the call of this number, counted from now, the fated one. 0 makes it none."""
-        struct.pack_into("<I", self.count, 0, FATED - number)
+        self.count.write((FATED - number).to_bytes(4, "little"))
+        self.count.seek(0)
 
     def calls(self):
         """(function, detail) of each doubled call since the last time."""
-        log = self.folder / "calls.log"
-        lines = log.read_text().splitlines() if log.exists() else []
+        log = self.log / "calls.log"
+        lines = log.read_text().splitlines()
         log.write_bytes(b"")
         return [tuple(line.split("\t")[2:]) for line in lines]
 
+    def touched(self, path):
+        """Whether any call since the last time named this file."""
+        return self.win(path) in {detail for _, detail in self.calls()}
+
     def messages(self):
-        return (self.folder / "stderr").read_text()
-
-
-@contextmanager
-def new_machine():
-    """In memory and under a short path, which makes these tests three times as fast."""
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
-        machine = Machine(Path(folder).resolve())
-        try:
-            yield machine
-        finally:
-            machine.close()
-
-
-@pytest.fixture(name="machine")
-def machine_fixture():
-    with new_machine() as machine:
-        yield machine
-
-
-@pytest.fixture(name="driver")
-def driver_fixture(machine):
-    return machine.driver()
-
-
-@pytest.fixture(name="work")
-def work_fixture(machine):
-    """A small checkout in a profile."""
-    files = ["src/main.c", ".git/HEAD", ".git/config", ".git/hooks/pre-commit"]
-    return machine.tree(machine.top / "home", *(f"work/{name}" for name in files)) / "work"
+        return (self.log / "stderr").read_text()

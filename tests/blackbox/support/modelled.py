@@ -182,7 +182,11 @@ class Windows(contextlib.AbstractContextManager):
             return socket.create_server((host, port))
 
 
-def signal_program(process, number):
+def program_id(process):
     """nsenter stays behind as the parent of what it starts."""
     (child,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    os.kill(int(child), number)
+    return int(child)
+
+
+def signal_program(process, number):
+    os.kill(program_id(process), number)
