@@ -147,12 +147,13 @@ def test_eight_runs_on_overlapping_roots_lose_no_grant(machine, driver, work):
     for each, policy in zip(drivers, policies, strict=True):
         each.send("apply", **policy.request())
     tokens = [each.token(policy) for each, policy in zip(drivers, policies, strict=True)]
+    found = machine.snapshot(work)
     for token, policy in zip(tokens, policies, strict=True):
         for file in files:
             rooted = any(file.is_relative_to(root) for root in policy.roots)
-            assert token.may(machine.get(file), j.WRITE) == rooted
+            assert token.may(found[file], j.WRITE) == rooted
         for root in policy.roots:
-            assert not token.may_change(machine.get(root / ".codex"))
+            assert not token.may_change(found[root / ".codex"])
     for each in drivers:
         each.send("release")
     for each in drivers:

@@ -41,7 +41,8 @@ class World:
         self.owner = self.random.choice([j.USER, j.USER, j.ADMINISTRATORS])
         self.descriptors = {top: self.random.choice(DRIVES)}
         machine.make(top, True, self.descriptors[top])
-        machine.make(self.target / "file")
+        self.add(self.add(self.target, True) / "file", False)
+        self.files, self.folders = [], []  # no hard link leads there
         self.outside = self.add(top / "outside", True)
         self.secret = self.add(self.outside / "secret", False)
         self.first = self.workspace(top / "work")
@@ -140,6 +141,7 @@ class World:
             folder = self.random.choice([f for f in self.folders if f not in self.junctions])
             existing = self.random.choice(unlinked)
             new = self.machine.link(existing, folder / f"link{len(self.links)}")
+            self.descriptors[new] = self.descriptors[existing]
             self.links.append((str(existing), str(new)))
 
 
@@ -249,7 +251,7 @@ def try_seed(machine, driver, seed):
     """Another run goes first: in a workspace beside or inside this one, or here under a laxer
     policy. Gives the case, and whether uninstall then restored the tree."""
     world = World(machine, machine.top / "drive", seed)
-    before = machine.snapshot(world.top)
+    before = world.descriptors
     lax = replace(world.policy, allow_git=True, read_only=False, deny_read=(), own=())
     driver.run(lax if world.chance(0.2) else world.other)
     case = observe(world, seed, world.policy, driver.start(world.policy), before)

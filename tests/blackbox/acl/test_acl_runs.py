@@ -129,6 +129,13 @@ def test_a_read_only_run_closes_what_a_command_left_open(machine, driver, work, 
     assert machine.get(file) == machine.get(folder) == OPEN_TO_ALL
 
 
+def test_a_generic_right_that_a_root_hands_to_everyone_is_closed(machine, driver, work):
+    machine.set(work, j.PROFILE.plus(j.allow(j.EVERYONE, j.GENERIC_WRITE, j.OI | j.CI | j.IO)))
+    driver.run(Policy(work))
+    visitor = driver.run(Policy(machine.make(work.parent / "other", True)))
+    assert not visitor.may_change(j.inherit(machine.get(work), False, j.ACCOUNT))
+
+
 def test_a_denied_folder_is_not_taken_at_its_word(machine, driver, work):
     other = machine.make(work.parent / "other", True)
     driver.run(Policy(other))
