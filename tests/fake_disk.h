@@ -129,7 +129,7 @@ static inline bool fake_list(Arena *into, const char *folder, DiskEntries *entri
     for (const FakeNode *each = fake_disk.items; each < fake_disk.items + fake_disk.count; each++)
         if (str_starts(each->path, node->path) &&
             str_equal(path_parent(into, each->path), node->path))
-            *ARENA_PUSH(into, entries) = (DiskEntry){path_name(each->path), each->kind, 0};
+            *ARENA_PUSH(into, entries) = (DiskEntry){path_name(each->path), .kind = each->kind};
     return true;
 }
 
@@ -208,10 +208,21 @@ static inline const char *fake_short(StrList paths)
 /* Starts a new disk in `into`, with a profile, sbx's program, and the current folder C:\work. */
 static inline Caller fake_caller(Arena *into)
 {
-    static const Disk disk = {"fake",      fake_kind,          fake_full_path, fake_final_path,
-                              fake_read,   fake_read_link,     fake_identity,  fake_is_reserved,
-                              fake_list,   fake_list,          NULL,           fake_rename,
-                              fake_create, fake_create_folder, fake_unlock,    fake_can_protect};
+    static const Disk disk = {.name = "fake",
+                              .kind = fake_kind,
+                              .full_path = fake_full_path,
+                              .final_path = fake_final_path,
+                              .read = fake_read,
+                              .read_link = fake_read_link,
+                              .identity = fake_identity,
+                              .is_reserved = fake_is_reserved,
+                              .list = fake_list,
+                              .scan = fake_list,
+                              .rename = fake_rename,
+                              .create = fake_create,
+                              .create_folder = fake_create_folder,
+                              .unlock = fake_unlock,
+                              .can_protect = fake_can_protect};
     static SystemFolder system[] = {{"C:\\Windows", SYSTEM_TREE},
                                     {"C:\\Windows\\Temp", SYSTEM_SPARE},
                                     {"C:\\Data\\Shared", SYSTEM_TOP}};

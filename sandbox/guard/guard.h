@@ -8,7 +8,7 @@
 
 /* Lists on one line have an item each for the same things. */
 typedef struct {
-    const char *state; /* Plan.state */
+    const char *state, *memory; /* as in Plan */
     StrList roots, allowed;
     StrList openings, unguarded;
     bool allow_git;

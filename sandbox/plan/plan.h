@@ -17,6 +17,8 @@ enum { SBX_EXIT_TIMEOUT = 124, SBX_EXIT_FAILURE, SBX_EXIT_CANNOT_RUN, SBX_EXIT_N
 #define PLAN_WORKSPACES "workspaces"
 /* The one that holds each run's guard, which has copies of small protected files. */
 #define PLAN_GUARDS PLAN_WORKSPACES "\\guards"
+/* What the disk remembers lies there too, since it has names from denied folders. */
+#define PLAN_MEMORY PLAN_GUARDS "\\memory"
 
 /* Git neither cleans nor stashes a folder that holds only this file, with this text. */
 #define PLAN_FILLER_NAME ".gitignore"
@@ -162,6 +164,7 @@ typedef struct {
     const char *cache; /* ROOT_CACHE, or NULL */
     /* %LOCALAPPDATA%\sbx, for a back end's per-user state. No root holds it. It may be absent. */
     const char *state;
+    const char *memory; /* the file in PLAN_MEMORY in which the disk remembers folders */
 
     /* The command's whole environment: the caller's, with TEMP, the caches, git's safe.directory
      * and, offline, the proxy variables set, and then the environment flags applied. */

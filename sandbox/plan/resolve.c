@@ -158,10 +158,12 @@ static bool add_user_roots(Resolver *r)
 static void add_own_roots(const Resolver *r, const char *run_id)
 {
     Plan *plan = r->plan;
-    const char *home = str_format(r->arena, "%s\\" PLAN_WORKSPACES "\\%016" PRIx64, plan->state,
-                                  hash_text(plan->workspace));
+    const char *name = str_format(r->arena, "%016" PRIx64, hash_text(plan->workspace));
+    const char *home = str_format(r->arena, "%s\\" PLAN_WORKSPACES "\\%s", plan->state, name);
+    plan->memory = str_format(r->arena, "%s\\" PLAN_MEMORY "\\%s%s", plan->state, name,
+                              plan->read_only ? "-read-only" : "");
     if (r->disk->recall)
-        r->disk->recall(path_join(r->arena, home, plan->read_only ? "links-read-only" : "links"));
+        r->disk->recall(plan->state, plan->memory);
     if (!plan->read_only) {
         plan->cache = path_join(r->arena, home, "cache");
         *ARENA_PUSH(r->arena, &plan->roots) = (PlanRoot){plan->cache, ROOT_CACHE};

@@ -40,7 +40,7 @@ static bool sweep(Arena *arena, const char *folder, Error *error)
 bool own_folders_make(Arena *arena, const Plan *plan, HANDLE *held, Error *error)
 {
     const char *folder = path_parent(arena, plan->temp);
-    if (!file_make_folders(path_join(arena, plan->state, PLAN_GUARDS), error) ||
+    if (!file_make_folders(path_join(arena, plan->state, PLAN_MEMORY), error) ||
         (plan->cache && !file_make_folders(plan->cache, error)))
         return false;
     for (size_t i = 0; i < plan->openings.count; i++)

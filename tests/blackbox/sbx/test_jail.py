@@ -115,7 +115,7 @@ def test_hard_links_to_outside_also_after_a_first_run(ws, others):
     plant(ws.outside, {"old": "old"})
     os.link(ws.outside / "old", ws.path / "a/b/late")
     assert ws.linux("write|a/b/late", "write|a/b/own") == [EROFS, 0]
-    (memory,) = ws.profile.rglob("links")
+    (memory,) = ws.profile.glob("**/guards/memory/*")
     whole = memory.read_bytes()
     for damaged in (whole, b"", whole[:-9], bytes(len(whole))):
         memory.write_bytes(damaged)

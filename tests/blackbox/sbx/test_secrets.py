@@ -122,3 +122,11 @@ def test_another_runs_copy_of_a_denied_file_cannot_be_read(ws):
         (copy,) = ws.profile.rglob("*.run")
         assert "made-up-token" in copy.read_text()
         assert shown(ws, copy, flags=["--deny-read", ".mcp.json"]) == []
+
+
+def test_what_sbx_remembers_of_a_denied_folder_cannot_be_read(ws):
+    plant(ws.path, {"private/made-up-name/a": ""})
+    assert shown(ws, flags=["--deny-read", "private"]) == []
+    files = (path for path in ws.profile.rglob("*") if path.is_file())
+    (memory,) = (path for path in files if b"made-up-name" in path.read_bytes())
+    assert shown(ws, memory, flags=["--deny-read", "private"]) == []
