@@ -52,8 +52,11 @@ const char *system_wine_version(void)
     return *known ? known : NULL;
 }
 
-char *system_program_path(Arena *arena)
+static BOOL CALLBACK find_program_path(INIT_ONCE *once, void *unused, void **found)
 {
+    (void)once, (void)unused;
+    static Arena lasting;
+    Arena *arena = &lasting;
     wchar_t wide[LONGEST_PATH];
     char *path = wide_slice_to(arena, wide, GetModuleFileNameW(NULL, wide, LONGEST_PATH));
     /* A restricted token may be unable to resolve the folders above. */
@@ -63,8 +66,18 @@ char *system_program_path(Arena *arena)
                        ? 0
                        : GetFinalPathNameByHandleW(file, wide, LONGEST_PATH, FILE_NAME_NORMALIZED);
     system_close(&file);
-    return length && length < LONGEST_PATH ? path_without_prefix(arena, wide_to(arena, wide))
-                                           : path;
+    if (length && length < LONGEST_PATH)
+        path = path_without_prefix(arena, wide_to(arena, wide));
+    *found = str_copy(arena, path); /* aligned, as an INIT_ONCE needs */
+    return TRUE;
+}
+
+char *system_program_path(Arena *arena)
+{
+    static INIT_ONCE once;
+    void *path = NULL;
+    InitOnceExecuteOnce(&once, find_program_path, NULL, &path);
+    return str_copy(arena, path);
 }
 
 char *system_beside_program(Arena *arena, const char *name)

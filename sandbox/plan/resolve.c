@@ -220,7 +220,7 @@ bool resolve_plan(Arena *arena, const Policy *policy, const Caller *caller, Plan
         .timeout = policy->timeout,
     };
     plan->disk = caller->disk;
-    Resolver r = {arena, caller->disk, policy, caller, plan, .error = error};
+    Resolver r = {arena, resolver_disk(arena, caller->disk), policy, caller, plan, .error = error};
     if (!resolver_check_globs(&r) ||
         !host_list_parse(arena, policy->allow_hosts, policy->deny_hosts, &plan->hosts, error))
         return false;

@@ -6,6 +6,45 @@
 
 #include <string.h>
 
+static struct SeenFolders {
+    Arena *arena;
+    const Disk *real;
+    Disk disk;
+    PathMap indexes;
+    StrList finals; /* "" until it is asked for */
+} seen;
+
+static DiskKind kind_once(const char *path)
+{
+    if (path_map_at(&seen.indexes, path))
+        return DISK_FOLDER;
+    const DiskKind kind = seen.real->kind(path);
+    if (kind == DISK_FOLDER) {
+        path_map_add(seen.arena, &seen.indexes, str_copy(seen.arena, path), seen.finals.count);
+        strlist_add(seen.arena, &seen.finals, "");
+    }
+    return kind;
+}
+
+static char *final_path_once(Arena *arena, const char *path, Error *error)
+{
+    const PathSlot *slot = path_map_at(&seen.indexes, path);
+    if (slot && *seen.finals.items[slot->value])
+        return str_copy(arena, seen.finals.items[slot->value]);
+    char *final = seen.real->final_path(arena, path, error);
+    if (slot && final)
+        seen.finals.items[slot->value] = str_copy(seen.arena, final);
+    return final;
+}
+
+const Disk *resolver_disk(Arena *arena, const Disk *real)
+{
+    seen = (struct SeenFolders){arena, real, .disk = *real};
+    seen.disk.kind = kind_once;
+    seen.disk.final_path = final_path_once;
+    return &seen.disk;
+}
+
 /* What follows `word` as the first name of the path, or NULL. */
 static const char *after(const char *path, const char *word)
 {

@@ -47,6 +47,10 @@ typedef struct {
     Error *error;
 } Resolver;
 
+/* For Resolver.disk: it asks the real one about each folder only once, since the same few lie on
+ * the way to most paths. It lasts until the next call. */
+const Disk *resolver_disk(Arena *arena, const Disk *real);
+
 /* A path or a glob of the policy, with its start made full. */
 typedef struct {
     const char *path;

@@ -66,27 +66,24 @@ static StrList stored_for(Arena *arena, const Disk *disk, const char *state)
     return paths;
 }
 
-StrList run_guard_others(Arena *arena, const Disk *disk, const char *state)
+/* Adds the text of a record that another process holds. */
+static void add_live(Arena *arena, StrList *texts, const char *path)
 {
-    StrList texts = {0};
-    const StrList paths = stored_for(arena, disk, state);
-    for (size_t i = 0; i < paths.count; i++) {
-        HANDLE file = str_ends(paths.items[i], RECORD_SUFFIX)
-                          ? file_open(paths.items[i], GENERIC_READ, OPEN_EXISTING, 0)
-                          : NULL;
-        if (file)
-            strlist_add(arena, &texts, read_held(arena, file));
-        system_close(&file);
-    }
-    return texts;
+    HANDLE file =
+        str_ends(path, RECORD_SUFFIX) ? file_open(path, GENERIC_READ, OPEN_EXISTING, 0) : NULL;
+    if (file)
+        strlist_add_once(arena, texts, read_held(arena, file));
+    system_close(&file);
 }
 
 /* One that began while this run was planned counts too. */
 static void doubt_others(Arena *arena, const Plan *plan, Guard *guard)
 {
-    StrList texts = run_guard_others(arena, plan->disk, plan->state);
-    for (size_t i = 0; i < plan->beside.count; i++)
-        strlist_add_once(arena, &texts, plan->beside.items[i]);
+    StrList texts = {0};
+    const StrList paths = stored_for(arena, plan->disk, plan->state);
+    strlist_extend(arena, &texts, plan->beside);
+    for (size_t i = 0; i < paths.count; i++)
+        add_live(arena, &texts, paths.items[i]);
     for (size_t i = 0; i < texts.count; i++) {
         Guard other;
         if (guard_parse(arena, "a record", texts.items[i], &other, error_ignored()))
@@ -220,22 +217,24 @@ static const char *sweep_held(Arena *arena, const Disk *disk, const char *path, 
     return sentences(arena, result);
 }
 
-void run_guard_recover(const Disk *disk, const char *state)
+StrList run_guard_recover(Arena *arena, const Disk *disk, const char *state)
 {
-    Arena arena = {0};
-    const StrList paths = stored_for(&arena, disk, state);
+    StrList live = {0};
+    const StrList paths = stored_for(arena, disk, state);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
-        HANDLE file = hold(&arena, path, OPEN_EXISTING);
-        if (!file)
+        HANDLE file = hold(arena, path, OPEN_EXISTING);
+        if (!file) {
+            add_live(arena, &live, path);
             continue;
-        const char *said = str_ends(path, SAID_SUFFIX) ? read_held(&arena, file)
-                                                       : sweep_held(&arena, disk, path, file);
+        }
+        const char *said = str_ends(path, SAID_SUFFIX) ? read_held(arena, file)
+                                                       : sweep_held(arena, disk, path, file);
         if (*said)
             console_err("sbx: after an earlier run, which was killed:\n%s", said);
         discard(&file);
     }
-    arena_free(&arena);
+    return live;
 }
 
 void run_guard_stand_by(Arena *arena, const Disk *disk, const char *path)

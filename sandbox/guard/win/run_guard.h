@@ -44,11 +44,9 @@ bool run_guard_holds(RunGuard *guard, bool all, Error *error);
  * something had to stay; `error` is otherwise left as it is. */
 bool run_guard_finish(RunGuard *guard, Error *error);
 
-/* Sweeps for the runs that were killed, and prints what was set aside for them. */
-void run_guard_recover(const Disk *disk, const char *state);
-
-/* For Plan.beside. Call it after that, and before the plan is made. */
-StrList run_guard_others(Arena *arena, const Disk *disk, const char *state);
+/* Sweeps for the runs that were killed, and prints what was set aside for them. Gives
+ * Plan.beside, so call it before the plan is made. */
+StrList run_guard_recover(Arena *arena, const Disk *disk, const char *state);
 
 /* The subcommand, given its words and every kind of disk. */
 int run_guard_main(StrList words, const Disk *const *disks, size_t count);

@@ -4,6 +4,7 @@
 #include "common/win/console.h"
 #include "common/win/file.h"
 #include "common/win/process.h"
+#include "common/win/sha256.h"
 #include "common/win/socket.h"
 #include "sandbox/acl/win/grants.h"
 #include "sandbox/channel/win/channel_pipe.h"
@@ -142,9 +143,10 @@ static bool send_request(Launcher *run, RunRequest request, Error *error)
     request.selftest_file = spec->selftest_file;
     request.selftest_port = run->port;
     run->streams.sought = run->offline ? REFUSED_SOCKET : NULL;
-    return streams_connect(run->arena, &run->streams, run->runner, request.streams, error) &&
+    return streams_connect(&run->streams, run->runner, request.streams, error) &&
            channel_send(run->to_runner, &(ChannelMessage){.kind = MESSAGE_RUN, .run = request},
-                        error);
+                        error) &&
+           streams_relay(run->arena, &run->streams, error);
 }
 
 /* The first Ctrl-C is the command's to handle. The second ends it. */
@@ -249,8 +251,9 @@ static DWORD WINAPI warm_up(void *unused)
     (void)unused;
     if (early.spec.runner)
         start_runner(&early.run, &early.run.failure);
-    /* The grants need the first, and the desktop the second. Only one loads at a time. */
-    system_function(L"bcrypt.dll", "BCryptHash");
+    /* The grants need the first, and the desktop the second. While a library loads, any thread that
+     * asks the loader for something waits, so the slow one comes last. */
+    sha256("", 0, (unsigned char[SHA256_SIZE]){0}, error_ignored());
     system_function(L"user32.dll", "CreateDesktopW");
     return 0;
 }

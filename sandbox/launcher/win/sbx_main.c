@@ -93,11 +93,8 @@ static bool make_plan(Invocation *in, bool to_run, Plan *plan)
     StrList command = in->policy.command;
     if (!caller_adapt(&in->arena, &in->policy, in->backend, &in->caller, &in->error))
         return false;
-    StrList beside = {0};
-    if (to_run) {
-        run_guard_recover(in->caller.disk, in->caller.state);
-        beside = run_guard_others(&in->arena, in->caller.disk, in->caller.state);
-    }
+    const StrList beside =
+        to_run ? run_guard_recover(&in->arena, in->caller.disk, in->caller.state) : (StrList){0};
     if (!resolve_plan(&in->arena, &in->policy, &in->caller, plan, &in->error))
         return false;
     plan->beside = beside;

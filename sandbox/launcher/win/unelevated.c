@@ -65,9 +65,14 @@ static bool start_proxy(Proxy *proxy, SOCKET *listener, StrList *env, Error *err
                                        : proxy_listen(proxy, *listener, env, error);
 }
 
+/* These two ask the loader for things, so they come before it gets busy. */
 static void warm_up(void)
 {
+    Arena scratch = {0};
     launcher_warm_up(true);
+    token_check_system(&scratch, error_ignored());
+    socket_start();
+    arena_free(&scratch);
 }
 
 static bool run(Arena *arena, const Plan *plan, DWORD *exit_code, Error *error)

@@ -1,4 +1,4 @@
-/* What a volume's folders held at one place in its USN journal, by their ids. */
+/* What a volume's folders held at one place in its change journal, by their ids. */
 #ifndef SANDBOX_PLAN_WIN_KNOWN_FOLDERS_H
 #define SANDBOX_PLAN_WIN_KNOWN_FOLDERS_H
 

@@ -19,20 +19,17 @@ enum { RECORD_VERSION = 2, BATCH_BYTES = 1 << 16 };
 
 HANDLE usn_open(const char *path, DWORD serial)
 {
-    Arena scratch = {0};
-    const wchar_t *wide = file_wide_path(&scratch, path);
-    const size_t room = wcslen(wide) + 2;
-    wchar_t *top = ARENA_NEW(&scratch, wchar_t, room), system[MAX_PATH + 1];
+    const char top[] = {path[0], ':', '\\', '\0'};
+    wchar_t system[MAX_PATH + 1];
     DWORD found = 0;
-    HANDLE volume = GetVolumePathNameW(wide, top, (DWORD)room) && GetDriveTypeW(top) == DRIVE_FIXED
-                        ? file_open(wide_to(&scratch, top), FILE_READ_ATTRIBUTES, OPEN_EXISTING,
-                                    FILE_FLAG_BACKUP_SEMANTICS)
-                        : NULL;
+    HANDLE volume =
+        path[1] == ':' && GetDriveTypeA(top) == DRIVE_FIXED
+            ? file_open(top, FILE_READ_ATTRIBUTES, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS)
+            : NULL;
     if (volume && !(GetVolumeInformationByHandleW(volume, NULL, 0, &found, NULL, NULL, system,
                                                   COUNT_OF(system)) &&
                     found == serial && !wcscmp(system, L"NTFS")))
         system_close(&volume);
-    arena_free(&scratch);
     return volume;
 }
 

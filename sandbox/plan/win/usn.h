@@ -1,5 +1,6 @@
-/* Reads the USN journal, in which NTFS notes each change to a volume. Unlike a folder's times, no
- * command can forge it, and unlike a change notice it does not depend on how a file was opened. */
+/* Reads the change journal, in which NTFS notes each change to a volume. Unlike a folder's times,
+ * no command can forge it, and unlike a change notice it does not depend on how a file was opened.
+ */
 #ifndef SANDBOX_PLAN_WIN_USN_H
 #define SANDBOX_PLAN_WIN_USN_H
 
@@ -18,8 +19,8 @@ static inline uint64_t usn_file_id(const BY_HANDLE_FILE_INFORMATION *info)
     return (uint64_t)info->nFileIndexHigh << 32 | info->nFileIndexLow;
 }
 
-/* The top folder of the volume that holds the path. NULL unless that is a fixed NTFS volume with
- * this serial number. */
+/* The top folder of a final path's drive. NULL unless that is a fixed NTFS volume with this serial
+ * number. */
 HANDLE usn_open(const char *path, DWORD serial);
 
 /* Where the next record will go. False if the volume has no journal, or will not tell. */

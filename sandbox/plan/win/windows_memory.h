@@ -1,5 +1,5 @@
-/* Lets a survey list only the folders that the USN journal names as changed. A folder's times would
- * not do, because on Windows a command can set them. Whenever the journal cannot vouch for a
+/* Lets a survey list only the folders that the change journal names as changed. A folder's times
+ * would not do, because on Windows a command can set them. Whenever the journal cannot vouch for a
  * volume, every folder there is listed. */
 #ifndef SANDBOX_PLAN_WIN_WINDOWS_MEMORY_H
 #define SANDBOX_PLAN_WIN_WINDOWS_MEMORY_H

@@ -191,8 +191,9 @@ HANDLE token_weaken(Arena *arena, HANDLE token, bool groups_too)
 
 bool token_check_system(Arena *arena, Error *error)
 {
-    HANDLE token = token_restrict(arena, false, (StrList){0}, error);
-    bool made = token != NULL;
+    static bool made; /* once is enough */
+    HANDLE token = made ? NULL : token_restrict(arena, false, (StrList){0}, error);
+    made |= token != NULL;
     system_close(&token);
     return made;
 }

@@ -1,4 +1,4 @@
-"""The Windows back ends list only the folders that the USN journal names. That may change no plan
+"""The Windows back ends list only the folders that the change journal names. That may change no plan
 and no sweep. These run for a plain user on the model."""
 
 import contextlib
