@@ -85,7 +85,7 @@ bool str_starts(const char *text, const char *prefix)
 bool str_starts_fold(const char *text, const char *prefix)
 {
     for (; *prefix; text++, prefix++)
-        if (folded(*text) != folded(*prefix))
+        if (*text != *prefix && folded(*text) != folded(*prefix))
             return false;
     return true;
 }

@@ -17,8 +17,12 @@ struct Round {
     Side *side;
     Cases cases;
     size_t entered; /* how many of them have their canaries, or are in `later` */
-    Cases later;    /* those of them whose canaries are made during earlier launches */
-    size_t entered_later;
+    /* Those of them whose canaries are made during earlier launches, by the turn that needs them.
+     */
+    struct {
+        Cases cases;
+        size_t entered;
+    } later[LINEUP_COUNT];
     bool afresh; /* it gives some cases of another round a second chance */
     bool failed; /* a site could not be made */
     Turn turns[LINEUP_COUNT];
@@ -143,14 +147,14 @@ static bool is_self_contained(const Probe *probe)
            (kind == KIND_FILES || kind == KIND_DECOY || kind == KIND_CONSOLE);
 }
 
-/* Whether its canary can be made while the first launches run. The trial's sites are watched by
- * then, and the control's are not. */
-static bool can_wait(const Side *side, const Probe *probe)
+/* The turn before which its canary must be made. Unless that is 0, it can be made while earlier
+ * launches run. The trial's sites are watched by then, and the control's are not. */
+static size_t due_turn(const Side *side, const Probe *probe)
 {
     const Lineup *lineup = lineup_find(probe->policy, probe->scene);
     if (side->control)
         return lineup != lineups && !lineup->in_main_site && !scene_get(probe->scene)->follows;
-    return probe->policy != lineups[0].policy && is_self_contained(probe);
+    return is_self_contained(probe) ? (size_t)(lineup - lineups) : 0;
 }
 
 /* Most canaries can be armed at any time before their launch, and then do not hold it up. */
@@ -162,19 +166,23 @@ static void prepare(Round *round, Case *item)
         item->armed = !round->failed && case_is_sound(item) && stage_arm(round->side->stage, item);
 }
 
-static bool prepare_later(Round *round)
+/* Makes one canary that is due by that turn. */
+static bool prepare_later(Round *round, size_t turn)
 {
-    if (round->failed || round->entered_later == round->later.count || stage_interrupted())
-        return false;
-    prepare(round, round->later.items[round->entered_later++]);
-    return true;
+    for (size_t at = 0; at <= turn && !round->failed && !stage_interrupted(); at++) {
+        if (round->later[at].entered == round->later[at].cases.count)
+            continue;
+        prepare(round, round->later[at].cases.items[round->later[at].entered++]);
+        return true;
+    }
+    return false;
 }
 
 static bool do_chore(void *context)
 {
     Round *round = context;
     const Chore other = round->side->chore;
-    return prepare_later(round) || (other.step && other.step(other.context));
+    return prepare_later(round, LINEUP_COUNT - 1) || (other.step && other.step(other.context));
 }
 
 /* Without the earlier launch there was no grant to outlive, and a pass would mean nothing. */
@@ -352,8 +360,9 @@ bool round_prepare_next(void *context)
     if (round->failed || round->entered == round->cases.count || stage_interrupted())
         return false;
     Case *item = round->cases.items[round->entered++];
-    if (can_wait(round->side, item->probe))
-        *ARENA_PUSH(round->side->arena, &round->later) = item;
+    const size_t due = due_turn(round->side, item->probe);
+    if (due)
+        *ARENA_PUSH(round->side->arena, &round->later[due].cases) = item;
     else
         prepare(round, item);
     return true;
@@ -368,9 +377,7 @@ bool round_play(Round *round)
         if (turn->batch.site && owner_of(round, turn) == turn)
             stage_leave_idle(turn->batch.site);
     for (Turn *turn = round->turns; turn < end; turn++) {
-        const bool due = round->side->control ? turn != round->turns
-                                              : turn->batch.lineup->policy != lineups[0].policy;
-        while (due && prepare_later(round))
+        while (prepare_later(round, (size_t)(turn - round->turns)))
             continue;
         if (round->failed)
             return false;

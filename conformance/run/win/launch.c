@@ -9,6 +9,7 @@ enum {
     PIPE_BYTES = 1024 * 1024,
     CHUNK_BYTES = 64 * 1024,
     POLL_MILLISECONDS = 4,
+    CHORE_MILLISECONDS = 20,
     END_MILLISECONDS = 5000,
     DRAIN_SECONDS = 1,
 };
@@ -186,11 +187,10 @@ static void drain_terminal(Follower *follower)
     take_until(follower, END_MILLISECONDS / 1000.0);
 }
 
-/* For as long as a wait would have lasted, since a look at the launch costs more than a step. False
- * if there was none left. */
+/* Many steps at a time, since a look at the launch costs more than one. False if none was left. */
 static bool do_chore(Chore chore)
 {
-    double end = system_seconds() + POLL_MILLISECONDS / 1000.0;
+    double end = system_seconds() + CHORE_MILLISECONDS / 1000.0;
     while (chore.step && chore.step(chore.context))
         if (system_seconds() >= end)
             return true;
