@@ -34,8 +34,9 @@ static Names list(Arena *arena, HANDLE folder)
 {
     Names names = {0};
     for (FileListing *at = ARENA_NEW(arena, FileListing, 1); file_list_next(folder, at);) {
-        wchar_t *name = ARENA_NEW(arena, wchar_t, at->name_length + 1);
-        *ARENA_PUSH(arena, &names) = wmemcpy(name, at->name, at->name_length);
+        size_t length = at->entry->FileNameLength / sizeof(wchar_t);
+        wchar_t *name = ARENA_NEW(arena, wchar_t, length + 1);
+        *ARENA_PUSH(arena, &names) = wmemcpy(name, at->entry->FileName, length);
     }
     return names;
 }

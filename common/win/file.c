@@ -202,30 +202,19 @@ bool file_write(const char *path, const void *data, size_t size, Error *error)
     return write_new(path, CREATE_ALWAYS, false, data, size) || system_error(error, "write", path);
 }
 
-static bool replace(const char *path, const void *data, size_t size, bool flush, Error *error)
+bool file_replace(const char *path, const void *data, size_t size, Error *error)
 {
     Arena scratch = {0};
     const char *draft = str_format(&scratch, "%s.%s.tmp", path, system_random_hex(&scratch, 4));
     const wchar_t *from = file_wide_path(&scratch, draft), *to = file_wide_path(&scratch, path);
-    bool replaced =
-        write_new(draft, CREATE_NEW, flush, data, size) &&
-        MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING | (flush ? MOVEFILE_WRITE_THROUGH : 0));
+    bool replaced = write_new(draft, CREATE_NEW, true, data, size) &&
+                    MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
     if (!replaced) {
         system_error(error, "write", path);
         DeleteFileW(from);
     }
     arena_free(&scratch);
     return replaced;
-}
-
-bool file_replace(const char *path, const void *data, size_t size, Error *error)
-{
-    return replace(path, data, size, true, error);
-}
-
-bool file_replace_unflushed(const char *path, const void *data, size_t size, Error *error)
-{
-    return replace(path, data, size, false, error);
 }
 
 bool file_make_folders(const char *path, Error *error)
@@ -265,18 +254,13 @@ bool file_list_next(HANDLE folder, FileListing *listing)
     const FILE_FULL_DIR_INFO *entry = listing->entry;
     if (entry && entry->NextEntryOffset)
         entry = (const void *)((const char *)entry + entry->NextEntryOffset);
-    else if (GetFileInformationByHandleEx(
-                 folder, listing->with_ids ? FileIdBothDirectoryInfo : FileFullDirectoryInfo,
-                 listing->batch, sizeof listing->batch))
+    else if (GetFileInformationByHandleEx(folder, FileFullDirectoryInfo, listing->batch,
+                                          sizeof listing->batch))
         entry = (const void *)listing->batch;
     else
         return false;
-    /* The two kinds of entry begin alike. */
-    const FILE_ID_BOTH_DIR_INFO *longer = listing->with_ids ? (const void *)entry : NULL;
     listing->entry = entry;
-    listing->name = longer ? longer->FileName : entry->FileName;
-    listing->name_length = entry->FileNameLength / sizeof(wchar_t);
-    listing->id = longer ? (uint64_t)longer->FileId.QuadPart : 0;
-    return listing->name_length > 2 || wcsncmp(listing->name, L"..", listing->name_length) != 0 ||
+    size_t length = entry->FileNameLength / sizeof(wchar_t);
+    return length > 2 || wcsncmp(entry->FileName, L"..", length) != 0 ||
            file_list_next(folder, listing);
 }

@@ -33,8 +33,6 @@ char *file_read_text(Arena *arena, const char *path, size_t limit, Error *error)
 bool file_write(const char *path, const void *data, size_t size, Error *error);
 /* Writes beside the file, flushes, then renames: a reader sees the old contents or the new. */
 bool file_replace(const char *path, const void *data, size_t size, Error *error);
-/* The same without the flush, for a file that a loss of power may tear. */
-bool file_replace_unflushed(const char *path, const void *data, size_t size, Error *error);
 
 /* Makes the folder and any missing above it. */
 bool file_make_folders(const char *path, Error *error);
@@ -43,11 +41,7 @@ bool file_list(Arena *arena, const char *folder, StrList *names, Error *error);
 
 /* Starts zeroed, and in an arena: it is too large for the stack of a recursion. */
 typedef struct {
-    bool with_ids;                   /* not every file system can tell them */
-    const FILE_FULL_DIR_INFO *entry; /* without its FileName */
-    const wchar_t *name;             /* with no NUL */
-    size_t name_length;
-    uint64_t id;
+    const FILE_FULL_DIR_INFO *entry;
     uint64_t batch[2048];
 } FileListing;
 

@@ -4,7 +4,6 @@
 
 #include <ntsecapi.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { LONGEST_PATH = 32768 };
 
@@ -121,18 +120,6 @@ double system_seconds(void)
     QueryPerformanceCounter(&count);
     QueryPerformanceFrequency(&frequency);
     return (double)count.QuadPart / (double)frequency.QuadPart;
-}
-
-int64_t system_boot_time(void)
-{
-    return (int64_t)time(NULL) - (int64_t)(GetTickCount64() / 1000);
-}
-
-bool system_is_this_boot(int64_t boot_time)
-{
-    enum { MOST_DRIFT_SECONDS = 120 };
-    const int64_t now = system_boot_time();
-    return boot_time > now - MOST_DRIFT_SECONDS && boot_time < now + MOST_DRIFT_SECONDS;
 }
 
 bool system_same_object(HANDLE a, HANDLE b)

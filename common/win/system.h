@@ -36,9 +36,6 @@ void system_random(void *data, size_t size);
 char *system_random_hex(Arena *arena, size_t bytes);
 /* Seconds on a clock that never goes back. */
 double system_seconds(void);
-/* When Windows last started. The figure drifts, so compare it only by system_is_this_boot. */
-int64_t system_boot_time(void);
-bool system_is_this_boot(int64_t boot_time);
 
 /* Whether two handles are to one object. */
 bool system_same_object(HANDLE a, HANDLE b);

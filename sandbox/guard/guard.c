@@ -60,7 +60,6 @@ const char *guard_head(Arena *arena, const Disk *disk, const char *git_folder)
 Guard guard_take(Arena *arena, const Plan *plan)
 {
     Guard guard = {.state = plan->state,
-                   .memory = plan->memory,
                    .allowed = plan->allow_write,
                    .openings = plan->openings,
                    .unguarded = plan->unguarded,
@@ -135,7 +134,6 @@ const char *guard_find_lapse(const Guard *guard, const Disk *disk, size_t *next,
 
 static const Field fields[] = {
     {FIELD(Guard, state, FIELD_TEXT), .required = true},
-    {FIELD(Guard, memory, FIELD_TEXT)},
     {FIELD(Guard, roots, FIELD_TEXTS)},
     {FIELD(Guard, allowed, FIELD_TEXTS)},
     {FIELD(Guard, openings, FIELD_TEXTS)},
@@ -169,7 +167,6 @@ char *guard_print(Arena *arena, const Guard *guard)
 static void copy_texts(Arena *arena, Guard *guard)
 {
     guard->state = str_copy(arena, guard->state);
-    guard->memory = guard->memory ? str_copy(arena, guard->memory) : NULL;
     for (const Field *field = fields; field->key; field++) {
         StrList *list = field->kind == FIELD_TEXTS ? (void *)((char *)guard + field->offset) : NULL;
         for (size_t i = 0; list && i < list->count; i++)

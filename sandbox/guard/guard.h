@@ -8,7 +8,7 @@
 
 /* Lists on one line have an item each for the same things. */
 typedef struct {
-    const char *state, *memory; /* as in Plan */
+    const char *state; /* Plan.state */
     StrList roots, allowed;
     StrList openings, unguarded;
     bool allow_git;

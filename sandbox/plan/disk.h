@@ -8,17 +8,10 @@
 
 typedef enum { DISK_ABSENT, DISK_FILE, DISK_FOLDER, DISK_LINK, DISK_DEVICE } DiskKind;
 
-/* What `rescan` knows a folder by. */
-typedef struct {
-    unsigned volume; /* 0 if the folder has no id */
-    uint64_t number;
-} DiskId;
-
 typedef struct {
     const char *name;
     DiskKind kind;
     uint64_t shared; /* a number for a file that has other names too, if the disk tells; else 0 */
-    DiskId id;
 } DiskEntry;
 
 typedef struct {
@@ -47,15 +40,8 @@ typedef struct {
     /* `scan` may leave out a file with one name, unless disk_always_scans names it. */
     bool (*list)(Arena *arena, const char *folder, DiskEntries *entries);
     bool (*scan)(Arena *arena, const char *folder, DiskEntries *entries);
-    /* Names the file in which scans remember folders from run to run. `state` is Plan.state. May be
-     * NULL. */
-    void (*recall)(const char *state, const char *memory);
-
-    /* These two are NULL unless the disk remembers by following its changes. `rescan` is `scan` for
-     * a survey: `listed` is from the folder's entry in the same survey, and NULL for a top. Call
-     * `keep_up` before the command starts, often while it runs, and after the sweep. */
-    bool (*rescan)(Arena *arena, const char *folder, const DiskId *listed, DiskEntries *entries);
-    void (*keep_up)(void);
+    /* Names the file in which `scan` remembers folders from run to run. May be NULL. */
+    void (*recall)(const char *memory);
 
     /* Only the sweep changes anything, and it neither replaces nor removes. */
     bool (*rename)(const char *path, const char *new_name, Error *error);

@@ -164,7 +164,6 @@ typedef struct {
     const char *cache; /* ROOT_CACHE, or NULL */
     /* %LOCALAPPDATA%\sbx, for a back end's per-user state. No root holds it. It may be absent. */
     const char *state;
-    const char *memory; /* the file in PLAN_MEMORY in which the disk remembers folders */
 
     /* The command's whole environment: the caller's, with TEMP, the caches, git's safe.directory
      * and, offline, the proxy variables set, and then the environment flags applied. */

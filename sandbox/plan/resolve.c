@@ -160,10 +160,9 @@ static void add_own_roots(const Resolver *r, const char *run_id)
     Plan *plan = r->plan;
     const char *name = str_format(r->arena, "%016" PRIx64, hash_text(plan->workspace));
     const char *home = str_format(r->arena, "%s\\" PLAN_WORKSPACES "\\%s", plan->state, name);
-    plan->memory = str_format(r->arena, "%s\\" PLAN_MEMORY "\\%s%s", plan->state, name,
-                              plan->read_only ? "-read-only" : "");
     if (r->disk->recall)
-        r->disk->recall(plan->state, plan->memory);
+        r->disk->recall(str_format(r->arena, "%s\\" PLAN_MEMORY "\\%s%s", plan->state, name,
+                                   plan->read_only ? "-read-only" : ""));
     if (!plan->read_only) {
         plan->cache = path_join(r->arena, home, "cache");
         *ARENA_PUSH(r->arena, &plan->roots) = (PlanRoot){plan->cache, ROOT_CACHE};

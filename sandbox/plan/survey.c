@@ -42,21 +42,15 @@ bool survey_is_for_packages(const char *name)
     return str_equal_fold(name, "node_modules") || str_equal_fold(name, "site-packages");
 }
 
-static bool scan(Arena *arena, const Disk *disk, SurveyFolder *folder)
-{
-    return disk->rescan ? disk->rescan(arena, folder->path, folder->id, &folder->entries)
-                        : disk->scan(arena, folder->path, &folder->entries);
-}
-
 static void look(Arena *arena, const Disk *disk, SurveyFolder *folder, bool unlock,
                  const PathMap *spared)
 {
     if (strlen(folder->path) > LONGEST_PATH)
         return;
-    folder->listed = scan(arena, disk, folder);
+    folder->listed = disk->scan(arena, folder->path, &folder->entries);
     if (!folder->listed && unlock && !path_map_over(spared, folder->path)) {
         disk->unlock(folder->path);
-        folder->listed = scan(arena, disk, folder);
+        folder->listed = disk->scan(arena, folder->path, &folder->entries);
     }
     if (!folder->listed) {
         folder->entries = (DiskEntries){0};
@@ -82,8 +76,7 @@ Survey survey_take(Arena *arena, const Disk *disk, StrList tops, bool unlock, co
             const DiskEntry *entry = &folder.entries.items[k];
             if (entry->kind != DISK_FOLDER)
                 continue;
-            SurveyFolder child = {
-                .path = survey_path(arena, &folder, entry->name), .parent = i, .id = &entry->id};
+            SurveyFolder child = {.path = survey_path(arena, &folder, entry->name), .parent = i};
             child.in_packages = (folder.in_packages || survey_is_for_packages(entry->name)) &&
                                 !path_map_at(&all, child.path);
             *ARENA_PUSH(arena, &survey) = child;

@@ -10,7 +10,6 @@ typedef struct {
     size_t parent;                   /* its own index for a top */
     size_t first_child, child_count; /* the folders in it */
     DiskEntries entries;             /* as Disk.scan gives them */
-    const DiskId *id;                /* in its parent's entries; NULL for a top */
     bool listed;                     /* if not, nothing is known of what it holds */
     bool in_packages;                /* it is, or lies in, a folder of installed packages */
 } SurveyFolder;

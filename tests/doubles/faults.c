@@ -72,8 +72,6 @@ FAULT(GetKernelObjectSecurity, flag)
 FAULT(SetInformationJobObject, flag)
 FAULT(CreateProcessAsUserW, flag)
 FAULT(FlushFileBuffers, flag)
-FAULT(MoveFileW, flag)
-FAULT(CreateHardLinkW, flag)
 FAULT(connect, ((Returns){(uintptr_t)-1, 0}))
 /* The runner gets this process's environment, and with it the variables that steer the faults. */
 WRAP(CreateProcessWithLogonW, flag, h = (uintptr_t)GetEnvironmentStringsW())

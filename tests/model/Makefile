@@ -15,7 +15,7 @@ NTDLL := $(call objects,ntdll,ntdll/*.c rules/descriptor.c)
 DLL := $(call objects,dll,dll/*.c rules/descriptor.c)
 TOOL := $(call objects,dll,tool/*.c)
 OPENING := $(call objects,dll,opening/*.c)
-JUDGES := $(call objects,dll,judges/*.c)
+FACTS := $(call objects,dll,judges/*.c)
 
 flags_server := $(OURS) $(SERVER_FLAGS)
 # With the usual model of thread-local storage, GCC spoils registers that Windows' convention keeps.
@@ -36,7 +36,7 @@ endef
 $(eval $(call compile,server,gcc))
 $(eval $(call compile,ntdll,gcc))
 $(eval $(call compile,dll,$(WINDOWS_GCC),--target=x86_64-w64-mingw32))
-OBJECTS := $(SERVER) $(NTDLL) $(DLL) $(TOOL) $(OPENING) $(JUDGES)
+OBJECTS := $(SERVER) $(NTDLL) $(DLL) $(TOOL) $(OPENING) $(FACTS)
 -include $(OBJECTS:.o=.d)
 
 wrapped = $$(nm --defined-only $1 | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
@@ -69,7 +69,7 @@ $(OUT)/libraries/.made: forward_exports.py $(OUT)/enforcing.dll $(OUT)/enforcing
 	python3 $< $(LIBRARIES) $(@D) $(filter %.dll,$^)
 	touch $@
 
-$(OUT)/judges/facts.exe $(OUT)/judges/journal.exe: $(OUT)/judges/%.exe: $(OUT)/dll/judges/%.o
+$(OUT)/judges/facts.exe: $(FACTS)
 	mkdir -p $(@D)
 	$(WINDOWS_GCC) -o $@ $^ -s -lcrypt32 -lfwpuclnt -lnetapi32 -lws2_32
 
@@ -88,6 +88,6 @@ $(OUT)/judges/security.exe: $(SOURCE)/dlls/advapi32/tests/security.c
 	    $(LIBRARIES)/advapi32.dll $(LIBRARIES)/ntdll.dll
 
 model: $(addprefix $(OUT)/,wineserver64 ntdll.so machine.exe bcryptprimitives.dll libraries/.made)
-judges: $(addprefix $(OUT)/judges/,facts.exe journal.exe rules.so security.exe)
+judges: $(addprefix $(OUT)/judges/,facts.exe rules.so security.exe)
 tidy: $(patsubst %.o,%.tidy,$(filter-out %dll/rules/descriptor.o,$(OBJECTS)))
 .PHONY: model judges tidy

@@ -28,9 +28,6 @@ typedef enum {
     CALL_UNLINK,       /* a handle */
     CALL_LIST_STREAMS, /* a handle -> Streams */
     CALL_LIMIT_JOB,    /* JobLimits */
-    CALL_FILE_ID,      /* a handle -> its file's id */
-    CALL_LISTED_IDS,   /* Listed -> an id for each name, or 0 if it is gone */
-    CALL_JOURNAL,      /* JournalCall -> what Windows answers */
     CALL_COUNT
 } Call;
 
@@ -81,39 +78,6 @@ typedef struct {
 typedef struct {
     uint32_t handle, limits; /* as in JOBOBJECT_BASIC_UI_RESTRICTIONS */
 } JobLimits;
-
-/* A file's id, which NTFS also calls its reference number, has the inode's number in its lower
- * bits. Linux reuses that at once, so the upper bits tell one use from the next, as they do on
- * NTFS. */
-enum { INODE_BITS = 40 };
-
-/* `count` names in the handle's folder follow, each with its ending zero. */
-typedef struct {
-    uint32_t handle, count;
-} Listed;
-
-/* READ_USN_JOURNAL_DATA_V1. The form V0 ends before the versions. */
-typedef struct {
-    int64_t start;
-    uint32_t reasons, only_on_close;
-    uint64_t timeout, bytes_to_wait_for, id;
-    uint16_t least_version, most_version;
-} JournalRead;
-
-typedef enum {
-    JOURNAL_QUERY,
-    JOURNAL_READ,
-    JOURNAL_PURGE,
-    JOURNAL_DELETE,
-    JOURNAL_CREATE
-} JournalAction;
-
-/* The handle is to any folder of the volume. */
-typedef struct {
-    uint32_t handle;
-    JournalAction action;
-    JournalRead read;
-} JournalCall;
 
 /* With this reserved bit among its rights, a key is opened unchecked. */
 enum { ACCESS_AS_KERNEL = 0x04000000 };

@@ -1,6 +1,5 @@
 /* A command for the tests of the Windows back ends. Each verb that tries something exits with the
  * system's code for it, which is 0 if it was allowed. */
-#include "common/path.h"
 #include "common/win/console.h"
 #include "common/win/file.h"
 #include "common/win/identity.h"
@@ -246,32 +245,6 @@ static DWORD hold(const char *path)
     return 0;
 }
 
-/* Unlike `hold`, it lets others do as they like with the file, and ends with its input. */
-static DWORD keep_open(const char *path)
-{
-    if (!file_open(path, GENERIC_READ, OPEN_EXISTING, 0))
-        return GetLastError();
-    console_out("open\n");
-    return copy(NULL);
-}
-
-/* FILE|NAME gives a file one more name, and puts the times of that name's folder back. */
-static DWORD link_unseen(const char *both)
-{
-    const StrList paths = str_split(&arena, both, '|');
-    const char *name = file_full_path(&arena, paths.items[1]);
-    FILE_BASIC_INFO times;
-    HANDLE folder =
-        file_open(path_parent(&arena, name), FILE_READ_ATTRIBUTES | FILE_WRITE_ATTRIBUTES,
-                  OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
-    return GetFileInformationByHandleEx(folder, FileBasicInfo, &times, sizeof times) &&
-                   CreateHardLinkW(file_wide_path(&arena, name),
-                                   file_wide_path(&arena, paths.items[0]), NULL) &&
-                   SetFileInformationByHandle(folder, FileBasicInfo, &times, sizeof times)
-               ? 0
-               : GetLastError();
-}
-
 /* Empties the file as soon as it can. */
 static DWORD forge(const char *path)
 {
@@ -357,8 +330,6 @@ int wmain(int count, wchar_t **arguments)
         {"open-parent", open_parent},
         {"surroundings", surroundings},
         {"hold", hold},
-        {"keep-open", keep_open},
-        {"link-unseen", link_unseen},
         {"forge", forge},
         {"leave-holder", leave_holder},
         {"break-away", break_away},

@@ -121,9 +121,12 @@ bool reads_for_run(AclStore *store, const Plan *plan, const char *user, const ch
     for (size_t i = 0; done && plan->profile && i < COUNT_OF(settings); i++)
         done = allow_reads(store, rule, path_join(arena, plan->profile, settings[i]), error);
     rule = (Rule){.kind = RULE_READ, .user = user, .group = account, .for_one_run = true};
+    /* Other runs' guards have copies of files that this run may be denied. */
+    strlist_add(arena, &rule.left_out, path_join(arena, store->folder, PLAN_GUARDS));
     for (size_t i = 0; done && i < plan->allow_read.count; i++) {
         rule.top = plan->allow_read.items[i];
-        done = apply_path(store, &rule, rule.top, error);
+        done =
+            rules_within_any(rule.top, rule.left_out) || apply_path(store, &rule, rule.top, error);
     }
     return done;
 }

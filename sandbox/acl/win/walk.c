@@ -22,17 +22,18 @@ static bool tolerate(const Visitor *visitor, const char *path, Error *error)
     return true;
 }
 
-static bool visit_child(const Visit *folder, const FileListing *at, const Visitor *visitor,
-                        Error *error)
+static bool visit_child(const Visit *folder, const FILE_FULL_DIR_INFO *entry,
+                        const Visitor *visitor, Error *error)
 {
-    if (folder->skips_files && !(at->entry->FileAttributes & FILE_ATTRIBUTE_DIRECTORY))
+    size_t length = entry->FileNameLength / sizeof(wchar_t);
+    if (folder->skips_files && !(entry->FileAttributes & FILE_ATTRIBUTE_DIRECTORY))
         return true;
     Arena scratch = {0};
     Node child;
     const char *path =
-        path_join(&scratch, folder->node->path, wide_slice_to(&scratch, at->name, at->name_length));
+        path_join(&scratch, folder->node->path, wide_slice_to(&scratch, entry->FileName, length));
     bool going =
-        node_open_child(folder->node, at->name, at->entry->FileNameLength, path, &child, error)
+        node_open_child(folder->node, entry->FileName, entry->FileNameLength, path, &child, error)
             ? visit_node(&child, folder, visitor, error)
             : tolerate(visitor, path, error);
     node_close(&child);
@@ -52,7 +53,7 @@ static bool visit_contents(Visit *folder, const Visitor *visitor, Error *error)
     FileListing *at = ARENA_NEW(&folder->arena, FileListing, 1);
     bool going = true;
     while (going && file_list_next(listing, at))
-        going = visit_child(folder, at, visitor, error);
+        going = visit_child(folder, at->entry, visitor, error);
     if (going && GetLastError() != ERROR_NO_MORE_FILES) {
         system_error(error, "list", path);
         going = tolerate(visitor, path, error);

@@ -91,16 +91,9 @@ static void doubt_others(Arena *arena, const Plan *plan, Guard *guard)
     }
 }
 
-static void keep_up(const Disk *disk)
-{
-    if (disk && disk->keep_up)
-        disk->keep_up();
-}
-
 bool run_guard_start(Arena *arena, const Plan *plan, RunGuard *guard, Error *error)
 {
     *guard = (RunGuard){.arena = arena, .disk = plan->disk, .guard = guard_take(arena, plan)};
-    keep_up(plan->disk);
     if (!guard->guard.roots.count)
         return true;
     doubt_others(arena, plan, &guard->guard);
@@ -147,7 +140,6 @@ void run_guard_outlive(RunGuard *guard, HANDLE runner)
 
 bool run_guard_holds(RunGuard *guard, bool all, Error *error)
 {
-    keep_up(guard->disk);
     const char *path =
         guard_find_lapse(&guard->guard, guard->disk, &guard->next, all ? SIZE_MAX : PATHS_A_LOOK);
     if (!path)
@@ -190,7 +182,6 @@ bool run_guard_finish(RunGuard *guard, Error *error)
     if (guard->lapsed)
         wait_for_git(guard->arena, guard->disk, &guard->guard);
     SweepResult result = sweep(guard->arena, guard->disk, &guard->guard, sha1);
-    keep_up(guard->disk);
     if (result.said.count)
         console_err("%s", sentences(guard->arena, result));
     discard(&guard->held);
@@ -206,15 +197,9 @@ bool run_guard_finish(RunGuard *guard, Error *error)
 static const char *sweep_held(Arena *arena, const Disk *disk, const char *path, HANDLE record)
 {
     Guard guard;
-    if (!guard_parse(arena, path, read_held(arena, record), &guard, error_ignored()))
-        return "";
-    /* The changes that the killed run had not followed yet are followed now. */
-    if (disk->keep_up)
-        disk->recall(guard.state, guard.memory);
-    keep_up(disk);
-    const SweepResult result = sweep(arena, disk, &guard, sha1);
-    keep_up(disk);
-    return sentences(arena, result);
+    return guard_parse(arena, path, read_held(arena, record), &guard, error_ignored())
+               ? sentences(arena, sweep(arena, disk, &guard, sha1))
+               : "";
 }
 
 StrList run_guard_recover(Arena *arena, const Disk *disk, const char *state)

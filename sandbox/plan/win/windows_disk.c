@@ -3,8 +3,6 @@
 #include "common/path.h"
 #include "common/win/file.h"
 #include "sandbox/plan/win/forced_rename.h"
-#include "sandbox/plan/win/windows_listing.h"
-#include "sandbox/plan/win/windows_memory.h"
 
 #include <aclapi.h>
 #include <string.h>
@@ -12,10 +10,20 @@
 
 #define AS_IT_IS (FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT)
 
+/* Without the prefix Windows drops a name's last dot or space, and a command could hide in such a
+ * folder. */
+static const char *exact(Arena *arena, const char *path)
+{
+    if (str_starts(path, "\\\\?\\") || str_starts(path, "\\\\.\\"))
+        return path;
+    return str_starts(path, "\\\\") ? str_format(arena, "\\\\?\\UNC%s", path + 1)
+                                    : str_format(arena, "\\\\?\\%s", path);
+}
+
 static HANDLE open_itself(const char *path, DWORD access)
 {
     Arena scratch = {0};
-    HANDLE file = file_open(windows_exact_path(&scratch, path), access, OPEN_EXISTING, AS_IT_IS);
+    HANDLE file = file_open(exact(&scratch, path), access, OPEN_EXISTING, AS_IT_IS);
     DWORD code = GetLastError();
     arena_free(&scratch);
     SetLastError(code);
@@ -37,7 +45,7 @@ static bool is_link(const char *path)
 static DiskKind kind_of(const char *path)
 {
     Arena scratch = {0};
-    DWORD attributes = file_attributes(windows_exact_path(&scratch, path));
+    DWORD attributes = file_attributes(exact(&scratch, path));
     arena_free(&scratch);
     if (attributes == INVALID_FILE_ATTRIBUTES)
         return DISK_ABSENT;
@@ -48,7 +56,7 @@ static DiskKind kind_of(const char *path)
 
 static char *final_path(Arena *arena, const char *path, Error *error)
 {
-    char *final = file_final_path(arena, windows_exact_path(arena, path), error);
+    char *final = file_final_path(arena, exact(arena, path), error);
     if (!final)
         error->object = str_copy(&error->arena, path);
     return final;
@@ -56,7 +64,7 @@ static char *final_path(Arena *arena, const char *path, Error *error)
 
 static char *read_file(Arena *arena, const char *path, size_t limit, size_t *size, Error *error)
 {
-    char *data = file_read(arena, windows_exact_path(arena, path), limit, size, error);
+    char *data = file_read(arena, exact(arena, path), limit, size, error);
     if (!data)
         error->object = str_copy(&error->arena, path);
     return data;
@@ -128,11 +136,39 @@ static bool is_reserved(const char *path)
     return held;
 }
 
+static DiskKind kind_found(const WIN32_FIND_DATAW *found)
+{
+    /* Wine gives a Linux link no tag. */
+    if (found->dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT &&
+        (!found->dwReserved0 || IsReparseTagNameSurrogate(found->dwReserved0)))
+        return DISK_LINK;
+    return found->dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? DISK_FOLDER : DISK_FILE;
+}
+
 static bool list_some(Arena *arena, const char *folder, bool all, DiskEntries *entries)
 {
-    HANDLE opened = windows_listing_open(folder);
-    const bool whole = windows_listing_read(arena, opened, all, 0, entries);
-    system_close(&opened);
+    Arena scratch = {0};
+    WIN32_FIND_DATAW found = {0};
+    HANDLE search = FindFirstFileExW(
+        wide_from(&scratch, exact(&scratch, path_join(&scratch, folder, "*"))), FindExInfoBasic,
+        &found, FindExSearchNameMatch, NULL, FIND_FIRST_EX_LARGE_FETCH);
+    bool whole = search != INVALID_HANDLE_VALUE || GetLastError() == ERROR_FILE_NOT_FOUND;
+    *entries = (DiskEntries){0};
+    for (bool more = search != INVALID_HANDLE_VALUE; more && whole;) {
+        const char *name = wide_to(&scratch, found.cFileName);
+        DiskKind kind = kind_found(&found);
+        /* A folder whose name is not valid UTF-16 could not be entered by its UTF-8 name. */
+        whole = kind != DISK_FOLDER || !wcscmp(wide_from(&scratch, name), found.cFileName);
+        if (!all && kind == DISK_FILE && !disk_always_scans(name))
+            entries->others++;
+        else if (!str_equal(name, ".") && !str_equal(name, ".."))
+            *ARENA_PUSH(arena, entries) = (DiskEntry){str_copy(arena, name), kind, 0};
+        more = FindNextFileW(search, &found);
+        whole = whole && (more || GetLastError() == ERROR_NO_MORE_FILES);
+    }
+    if (search != INVALID_HANDLE_VALUE)
+        FindClose(search);
+    arena_free(&scratch);
     return whole;
 }
 
@@ -141,6 +177,7 @@ static bool list(Arena *arena, const char *folder, DiskEntries *entries)
     return list_some(arena, folder, true, entries);
 }
 
+/* Nothing is remembered: on Windows a command can set a folder's times as it likes. */
 static bool scan(Arena *arena, const char *folder, DiskEntries *entries)
 {
     return list_some(arena, folder, false, entries);
@@ -149,7 +186,7 @@ static bool scan(Arena *arena, const char *folder, DiskEntries *entries)
 static HANDLE open_as_owner(const char *path)
 {
     Arena scratch = {0};
-    HANDLE file = forced_open(windows_exact_path(&scratch, path), READ_CONTROL | WRITE_DAC);
+    HANDLE file = forced_open(exact(&scratch, path), READ_CONTROL | WRITE_DAC);
     arena_free(&scratch);
     return file;
 }
@@ -165,9 +202,8 @@ static bool can_protect(const char *path)
 static bool rename_to(const char *path, const char *new_name, Error *error)
 {
     Arena scratch = {0};
-    const char *folder = windows_exact_path(&scratch, path_parent(&scratch, path));
-    const char *from = windows_exact_path(&scratch, path),
-               *to = path_join(&scratch, folder, new_name);
+    const char *folder = exact(&scratch, path_parent(&scratch, path));
+    const char *from = exact(&scratch, path), *to = path_join(&scratch, folder, new_name);
     bool renamed = MoveFileExW(wide_from(&scratch, from), wide_from(&scratch, to), 0) ||
                    system_error(error, "set aside", path);
     if (!renamed && error->code == ERROR_ACCESS_DENIED && !can_protect(path))
@@ -179,8 +215,7 @@ static bool rename_to(const char *path, const char *new_name, Error *error)
 static bool create(const char *path, const char *text, Error *error)
 {
     Arena scratch = {0};
-    HANDLE file =
-        file_open(windows_exact_path(&scratch, path), GENERIC_WRITE, CREATE_NEW, AS_IT_IS);
+    HANDLE file = file_open(exact(&scratch, path), GENERIC_WRITE, CREATE_NEW, AS_IT_IS);
     bool written =
         (file && file_write_all(file, text, strlen(text))) || system_error(error, "write", path);
     system_close(&file);
@@ -191,9 +226,8 @@ static bool create(const char *path, const char *text, Error *error)
 static bool create_folder(const char *path, Error *error)
 {
     Arena scratch = {0};
-    bool made =
-        CreateDirectoryW(file_wide_path(&scratch, windows_exact_path(&scratch, path)), NULL) ||
-        system_error(error, "create", path);
+    bool made = CreateDirectoryW(file_wide_path(&scratch, exact(&scratch, path)), NULL) ||
+                system_error(error, "create", path);
     arena_free(&scratch);
     return made;
 }
@@ -231,9 +265,6 @@ const Disk windows_disk = {
     .is_reserved = is_reserved,
     .list = list,
     .scan = scan,
-    .recall = windows_memory_recall,
-    .rescan = windows_memory_scan,
-    .keep_up = windows_memory_keep_up,
     .rename = rename_to,
     .create = create,
     .create_folder = create_folder,

@@ -2,7 +2,6 @@
 
 #include "common/hash.h"
 #include "common/win/file.h"
-#include "sandbox/plan/win/packed_entries.h"
 #include "sandbox/wine/win/linux.h"
 #include "sandbox/wine/win/linux_paths.h"
 
@@ -18,6 +17,8 @@ enum {
     /* Above this, a folder whose files have the names and inodes that they had is not examined
      * again. Reserved names change a root in every run. */
     MANY_FILES = 1000,
+    /* An entry is its kind, DiskEntry.shared, and its name with a NUL. */
+    ENTRY_HEAD = 1 + sizeof(uint64_t),
 };
 
 /* What is remembered of a folder. In the file, its entries follow it. */
@@ -135,7 +136,7 @@ bool linux_scan_list(Arena *arena, const char *folder, DiskEntries *entries)
     *entries = (DiskEntries){0};
     while (opened && linux_scan_next(fd, listing))
         *ARENA_PUSH(arena, entries) = (DiskEntry){
-            linux_paths_escape(arena, str_copy(arena, listing->name)), .kind = listing->kind};
+            linux_paths_escape(arena, str_copy(arena, listing->name)), listing->kind, 0};
     linux_close(&fd);
     return opened && !listing->size;
 }
@@ -148,10 +149,18 @@ static int by_identity(const void *left, const void *right)
     return (a->device > b->device) - (a->device < b->device);
 }
 
-/* The file ends with its version, so one that is cut short, damaged or another's is not used. */
-void linux_scan_recall(const char *state, const char *memory_file)
+static bool are_entries(const char *at, size_t size)
 {
-    (void)state;
+    for (const char *end = at + size; at < end; at++)
+        if (end - at <= ENTRY_HEAD + 1 || (unsigned char)*at > DISK_DEVICE ||
+            !(at = memchr(at + ENTRY_HEAD, '\0', (size_t)(end - at - ENTRY_HEAD))))
+            return false;
+    return true;
+}
+
+/* The file ends with its version, so one that is cut short, damaged or another's is not used. */
+void linux_scan_recall(const char *memory_file)
+{
     memory.began = time(NULL);
     memory.file = str_copy(&memory.arena, memory_file);
     memory.data =
@@ -165,9 +174,8 @@ void linux_scan_recall(const char *state, const char *memory_file)
         folder.entries = data + sizeof(FolderRecord);
         folder.index = memory.known.count;
         size_t whole = sizeof(FolderRecord) + folder.record.rest_bytes + folder.record.file_bytes;
-        if (whole > size || !packed_entries_are_sound(folder.entries, folder.record.rest_bytes) ||
-            !packed_entries_are_sound(folder.entries + folder.record.rest_bytes,
-                                      folder.record.file_bytes))
+        if (whole > size || !are_entries(folder.entries, folder.record.rest_bytes) ||
+            !are_entries(folder.entries + folder.record.rest_bytes, folder.record.file_bytes))
             break;
         *ARENA_PUSH(&memory.arena, &memory.known) = folder;
         data += whole;
@@ -197,16 +205,24 @@ void linux_scan_remember(void)
 {
     Buffer *learned = &memory.learned;
     buffer_char(learned, MEMORY_VERSION);
-    if (!memory.data || memory.size != learned->length ||
-        memcmp(memory.data, learned->data, memory.size) != 0)
-        file_replace_unflushed(memory.file, learned->data, learned->length, error_ignored());
+    /* Not by file_replace, whose flush would cost more than the scan. */
+    const char *draft =
+        str_format(&memory.arena, "%s.%s", memory.file, system_random_hex(&memory.arena, 4));
+    if ((!memory.data || memory.size != learned->length ||
+         memcmp(memory.data, learned->data, memory.size) != 0) &&
+        !(file_write(draft, learned->data, learned->length, error_ignored()) &&
+          MoveFileExW(file_wide_path(&memory.arena, draft),
+                      file_wide_path(&memory.arena, memory.file), MOVEFILE_REPLACE_EXISTING)))
+        DeleteFileW(file_wide_path(&memory.arena, draft));
     memory.file = NULL;
 }
 
 static void add_entry(Buffer *entries, const char *name, DiskKind kind, uint64_t shared)
 {
-    packed_entries_add(
-        entries, &(DiskEntry){linux_paths_escape(entries->arena, name), kind, .shared = shared});
+    buffer_char(entries, (char)kind);
+    buffer_bytes(entries, &shared, sizeof shared);
+    name = linux_paths_escape(entries->arena, name);
+    buffer_bytes(entries, name, strlen(name) + 1);
 }
 
 static bool add_files(int fd, Buffer names, Buffer *entries, uint64_t *others)
@@ -284,6 +300,11 @@ bool linux_scan(Arena *arena, const char *folder, DiskEntries *entries)
         buffer_bytes(&memory.learned, now.entries, size);
     }
     entries->others = now.record.others;
-    packed_entries_read(arena, now.entries, size, 0, entries);
+    for (const char *at = now.entries; at < now.entries + size; at += strlen(at) + 1) {
+        DiskEntry *entry = ARENA_PUSH(arena, entries);
+        entry->kind = (DiskKind)*at;
+        memcpy(&entry->shared, at + 1, sizeof entry->shared);
+        entry->name = at += ENTRY_HEAD;
+    }
     return true;
 }

@@ -9,7 +9,7 @@
 /* As in Disk. `memory` is a file that no command can write. */
 bool linux_scan_list(Arena *arena, const char *folder, DiskEntries *entries);
 bool linux_scan(Arena *arena, const char *folder, DiskEntries *entries);
-void linux_scan_recall(const char *state, const char *memory);
+void linux_scan_recall(const char *memory);
 /* Writes what has been scanned so far to that file. Without it a scan is only slower. */
 void linux_scan_remember(void);
 

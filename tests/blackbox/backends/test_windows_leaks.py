@@ -54,6 +54,18 @@ def test_allow_read_opens_a_store_to_one_run_alone(windows):
     assert windows.machine("get", store) == before
 
 
+def test_allow_read_does_not_open_another_runs_copy_of_a_denied_file(windows):
+    folder = windows.work / "copied"
+    folder.mkdir()
+    (folder / ".mcp.json").write_text("made-up-token")
+    with windows.running(cwd=folder):
+        (copy,) = windows.own_state.rglob("*.run")
+        assert "made-up-token" in copy.read_text()
+        for allowed in (windows.own_state, copy.parent, copy):
+            flags = ["--deny-read", ".mcp.json", "--allow-read", allowed]
+            assert windows.code("read", copy, flags=flags, cwd=folder) == DENIED, allowed
+
+
 def test_a_weakened_token_gets_no_network(windows):
     with windows.listener() as listener:
         port = listener.getsockname()[1]

@@ -136,8 +136,7 @@ class Windows(contextlib.AbstractContextManager):
 
     def begin(self, *command, flags=(), backend="elevated", **options):
         words = ["run", "--backend", backend, *flags, "--", CONFINED, *command]
-        env = {"SBX_DOUBLES": self.win(self.log)} | options.pop("env", {})
-        return self.popen(self.bin / "sbx.exe", *words, env=env, **options)
+        return self.popen(self.bin / "sbx.exe", *words, **options)
 
     @contextlib.contextmanager
     def running(self, **options):

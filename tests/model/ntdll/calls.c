@@ -1,25 +1,18 @@
 #include "ntdll/wine.h"
 
-NTSTATUS model_call_sized(Call call, const void *input, size_t input_size, void *output,
-                          size_t *output_size)
+NTSTATUS model_call(Call call, const void *input, size_t input_size, void *output,
+                    size_t output_size)
 {
     NTSTATUS status;
     SERVER_START_REQ(filter_token)
     {
         req->flags = call;
         wine_server_add_data(req, input, input_size);
-        wine_server_set_reply(req, output, *output_size);
+        wine_server_set_reply(req, output, output_size);
         status = (NTSTATUS)wine_server_call(req);
-        *output_size = wine_server_reply_size(reply);
     }
     SERVER_END_REQ;
     return status;
-}
-
-NTSTATUS model_call(Call call, const void *input, size_t input_size, void *output,
-                    size_t output_size)
-{
-    return model_call_sized(call, input, input_size, output, &output_size);
 }
 
 bool handle_allows(HANDLE handle, ACCESS_MASK rights)

@@ -1,5 +1,4 @@
 /* Reparse points, by [MS-FSCC] 2.1.2, and the attributes that show them. */
-#include "ntdll/journal.h"
 #include "ntdll/names.h"
 
 typedef struct {
@@ -118,8 +117,6 @@ NTSTATUS WINAPI __wrap_NtFsControlFile(HANDLE file, HANDLE event, PIO_APC_ROUTIN
         return finish_io(io, set_point(file, input, input_size), 0);
     if (io && code == FSCTL_GET_REPARSE_POINT && output && size)
         return get_point(file, io, output, size);
-    if (io && (code == FSCTL_QUERY_USN_JOURNAL || code == FSCTL_READ_UNPRIVILEGED_USN_JOURNAL))
-        return journal_ask(file, io, code, input, input_size, output, size);
     return __real_NtFsControlFile(file, event, routine, context, io, code, input, input_size,
                                   output, size);
 }
@@ -150,13 +147,27 @@ static bool is_stand_in(HANDLE file)
     return is;
 }
 
+/* Windows gives a new file a new id, where Linux reuses an inode's number at once. */
+static void add_birth(HANDLE file, FILE_ID_INFORMATION *answer)
+{
+    int descriptor = -1, must_close = 0;
+    struct statx facts;
+    if (!server_get_unix_fd(file, 0, &descriptor, &must_close, NULL, NULL) &&
+        statx(descriptor, "", AT_EMPTY_PATH, STATX_BTIME, &facts) == 0) {
+        const uint32_t birth[] = {(uint32_t)facts.stx_btime.tv_sec, facts.stx_btime.tv_nsec};
+        memcpy(answer->FileId.Identifier + sizeof(uint64_t), birth, sizeof birth);
+    }
+    if (must_close)
+        close(descriptor);
+}
+
 WRAP(NtQueryInformationFile);
 NTSTATUS WINAPI __wrap_NtQueryInformationFile(HANDLE file, IO_STATUS_BLOCK *io, void *answer,
                                               ULONG size, FILE_INFORMATION_CLASS class)
 {
     NTSTATUS status = __real_NtQueryInformationFile(file, io, answer, size, class);
-    if (!NT_ERROR(status))
-        journal_mend_id(file, answer, class);
+    if (!status && class == FileIdInformation)
+        add_birth(file, answer);
     ULONG *attributes = NT_ERROR(status) ? NULL : attributes_in(answer, class);
     char path[PATH_MAX];
     Link link;
@@ -234,8 +245,6 @@ NTSTATUS WINAPI __wrap_NtQueryDirectoryFile(HANDLE folder, HANDLE event, PIO_APC
         mark_links(descriptor, answer, class);
     if (must_close)
         close(descriptor);
-    if (!status)
-        journal_mend_listing(folder, answer, io->Information, class);
     return status;
 }
 

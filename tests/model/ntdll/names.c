@@ -1,7 +1,5 @@
 #include "ntdll/names.h"
 
-#include "ntdll/journal.h"
-
 enum { MOST_LETTERS = 0x7FFF, PREFIX = 4 /* \??\ */, MOST_SUBSTITUTIONS = 32 };
 
 /* Wine's own functions for strings are not exported, and Linux's have wider letters. */
@@ -174,22 +172,6 @@ static NTSTATUS open_stream(Request request, OBJECT_ATTRIBUTES *object, Text str
                      creates ? FILE_CREATED : FILE_OPENED);
 }
 
-static NTSTATUS open_by_id(Request request, OBJECT_ATTRIBUTES object)
-{
-    uint64_t id = 0;
-    memcpy(&id, object.ObjectName->Buffer, sizeof id);
-    uint64_t inode = journal_inode_in(id);
-    object.ObjectName = &(UNICODE_STRING){sizeof inode, sizeof inode, (WCHAR *)&inode};
-    NTSTATUS status = __real_NtCreateFile(request.file, request.access, &object, request.io, NULL,
-                                          request.attributes, request.sharing, request.disposition,
-                                          request.options, NULL, 0);
-    if (status || journal_has_id(*request.file, id))
-        return status;
-    NtClose(*request.file);
-    *request.file = NULL;
-    return finish_io(request.io, STATUS_OBJECT_NAME_NOT_FOUND, 0);
-}
-
 static bool is_on_disk(HANDLE handle)
 {
     char path[PATH_MAX];
@@ -202,10 +184,6 @@ NTSTATUS WINAPI __wrap_NtCreateFile(HANDLE *file, ACCESS_MASK access, OBJECT_ATT
                                     ULONG extended_size)
 {
     options |= attributes & ATTRIBUTE_FOR_LINK_ITSELF ? FILE_OPEN_REPARSE_POINT : 0;
-    Request request = {file, access, io, attributes, sharing, disposition, options};
-    if (options & FILE_OPEN_BY_FILE_ID && object && object->ObjectName &&
-        object->ObjectName->Length == sizeof(uint64_t))
-        return open_by_id(request, *object);
     if (options & FILE_OPEN_BY_FILE_ID || names_is_plain(object))
         return __real_NtCreateFile(file, access, object, io, size, attributes, sharing, disposition,
                                    options, extended, extended_size);
@@ -220,7 +198,8 @@ NTSTATUS WINAPI __wrap_NtCreateFile(HANDLE *file, ACCESS_MASK access, OBJECT_ATT
     if (status)
         finish_io(io, status, 0);
     else if (stream.count)
-        status = open_stream(request, &resolved, stream);
+        status = open_stream((Request){file, access, io, attributes, sharing, disposition, options},
+                             &resolved, stream);
     else
         status = __real_NtCreateFile(file, access, &resolved, io, size, attributes, sharing,
                                      disposition, options, extended, extended_size);

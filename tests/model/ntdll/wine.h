@@ -23,9 +23,6 @@
 
 NTSTATUS model_call(Call call, const void *input, size_t input_size, void *output,
                     size_t output_size);
-/* Likewise, and changes `*output_size` from the room to what was given. */
-NTSTATUS model_call_sized(Call call, const void *input, size_t input_size, void *output,
-                          size_t *output_size);
 
 /* Whether a handle has any of these rights. */
 bool handle_allows(HANDLE handle, ACCESS_MASK rights);

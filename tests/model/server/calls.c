@@ -4,7 +4,6 @@
 #include "server/links.h"
 #include "server/logons.h"
 #include "server/network.h"
-#include "server/opens.h"
 #include "server/tables.h"
 
 static const struct {
@@ -29,9 +28,6 @@ static const struct {
     [CALL_UNLINK] = {call_unlink, sizeof(obj_handle_t)},
     [CALL_LIST_STREAMS] = {call_list_streams, sizeof(obj_handle_t)},
     [CALL_LIMIT_JOB] = {call_limit_job, sizeof(JobLimits)},
-    [CALL_FILE_ID] = {call_file_id, sizeof(obj_handle_t)},
-    [CALL_LISTED_IDS] = {call_listed_ids, sizeof(Listed)},
-    [CALL_JOURNAL] = {call_journal, sizeof(JournalCall)},
 };
 
 HANDLER(filter_token)

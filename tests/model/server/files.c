@@ -2,7 +2,6 @@
 
 #include "link.h"
 #include "server/links.h"
-#include "server/opens.h"
 #include "server/tokens.h"
 
 #include <errno.h>
@@ -189,8 +188,6 @@ static struct fd *open_file(const char *path, Opening open)
     }
     Descriptor *made = describe_new(path, open.options);
     *open.mode = plain_mode(open.name, open.options & FILE_DIRECTORY_FILE);
-    if (made)
-        watches_expect(path);
     struct fd *fd = made ? proceed(open) : NULL;
     if (fd)
         node_created(node_path_of(get_unix_fd(fd)), made);
@@ -237,7 +234,6 @@ struct fd *__wrap_open_fd(struct fd *root, const char *name, struct unicode_str 
     Opening open = {root, name, nt_name, flags, mode, access, sharing, options};
     if (!current)
         return proceed(open);
-    watches_catch_up();
     char *path = full_path(root, name, strlen(name)), *stream = strstr(path, STREAM_MARK);
     char *stand_in = means_link_itself(open) ? links_stand_in(path) : NULL;
     if (stand_in) {
@@ -248,7 +244,6 @@ struct fd *__wrap_open_fd(struct fd *root, const char *name, struct unicode_str 
         *stream = 0;
     struct fd *fd = stream ? open_stream(path, stream + strlen(STREAM_MARK), open)
                            : open_file(stand_in ? stand_in : path, open);
-    opens_add(fd);
     free(stand_in);
     free(path);
     return fd;
@@ -310,7 +305,6 @@ static bool may_name(const struct set_fd_name_info_request *req, const Node *sou
     bool replaces = req->replace;
 #endif
     char *path = new_name(req), *stand_in = links_stand_in(path);
-    watches_expect(path);
     if (stand_in) {
         free(path);
         path = stand_in;
@@ -334,7 +328,6 @@ HANDLER(set_fd_name_info)
         set_error(STATUS_ACCESS_DENIED);
     else if (!node || req->namelen > get_req_data_size() || may_name(req, node))
         __real_req_set_fd_name_info(req, reply);
-    watches_catch_up();
     release_object(object);
 }
 

@@ -1,7 +1,6 @@
 #include "server/links.h"
 
 #include "link.h"
-#include "server/opens.h"
 #include "server/stock.h"
 #include "server/tokens.h"
 
@@ -130,7 +129,6 @@ void call_make_link(const void *input)
                           : node->is_folder  ? FOLDER_LINK_ENDING
                                              : "") < 0)
         abort();
-    watches_catch_up();
     if ((node->is_folder ? __wrap_rmdir(open) : __wrap_unlink(open)) != 0 ||
         symlink(text, path) != 0) {
         file_set_error();
@@ -139,7 +137,6 @@ void call_make_link(const void *input)
         char *stand_in = links_stand_in(path);
         node_created(stand_in, descriptor);
         free(stand_in);
-        opens_became_link(asked->handle, path);
     }
     free(text);
     free(path);

@@ -3,11 +3,11 @@
 #include "server/links.h"
 #include "server/stock.h"
 #include "server/tokens.h"
-#include "server/watches.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <unistd.h>
 
 enum { BUCKETS = 1 << 16 };
@@ -67,22 +67,6 @@ const char *node_name(const char *path)
 {
     const Node *node = find_or_add(path);
     return node && node->place ? node->place : path;
-}
-
-bool node_locate(const char *path, char located[PATH_MAX])
-{
-    const Node *node = find_or_add(path);
-    if (!node)
-        return false;
-    ssize_t length = node->place ? -1 : readlink(path, located, PATH_MAX - 1);
-    if (length < 0)
-        snprintf(located, PATH_MAX, "%s", node->place ? node->place : path);
-    else
-        located[length] = 0;
-    char *colon = node->base ? strrchr(located, ':') : NULL;
-    if (colon)
-        *colon = 0;
-    return true;
 }
 
 Heir node_heir(const Node *parent, bool is_folder)
@@ -182,25 +166,10 @@ static void settle(const char *path, const Node *parent)
     node_at(path);
 }
 
-static void note_security_change(const char *path)
-{
-    char located[PATH_MAX];
-    watches_catch_up();
-    File *file = node_locate(path, located) ? changes_hold(AT_FDCWD, located) : NULL;
-    if (file)
-        changes_note(file, changes_parent_above(located), REASON_SECURITY);
-    changes_release(file);
-}
-
 void node_change(const char *path, Descriptor *descriptor)
 {
     each_child(path, settle);
-    Node *node = node_at(path);
-    size_t size = descriptor_size(descriptor);
-    if (node && (descriptor_size(node->descriptor) != size ||
-                 memcmp(node->descriptor, descriptor, size) != 0))
-        note_security_change(path);
-    replace(node, descriptor);
+    replace(node_at(path), descriptor);
     node_touch(path);
 }
 

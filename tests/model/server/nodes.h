@@ -6,8 +6,6 @@
 
 #include "rules/inherit.h"
 
-#include <limits.h>
-
 typedef struct Node {
     struct Node *next;
     uint64_t identity[4];
@@ -24,9 +22,6 @@ unsigned node_identify(const char *path, int flags, uint64_t identity[4]);
 void node_place(const char *path, char *place, Node *base);
 /* The path that Windows sees for a resolved one. */
 const char *node_name(const char *path);
-/* Likewise, also for what node_path_of gives, and with a stream's file in place of the stream.
- * False if that is no file or folder. */
-bool node_locate(const char *path, char located[PATH_MAX]);
 
 /* NULL if the path names no file or folder. One that Windows' side did not make has the stock
  * permissions of its place, or else what it inherits when it is first seen. */

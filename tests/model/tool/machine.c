@@ -3,8 +3,6 @@
  *   machine get PATH...          prints each file's descriptor, in SDDL
  *   machine set PATH SDDL        replaces the parts that SDDL has, and propagates nothing
  *   machine list                 prints the accounts, groups, filters and rules that were added
- *   machine journal ACT FOLDER   acts on the change journal of the folder's volume: ACT is purge,
- *                                delete or create
  *   machine as USER LINE         runs a command line as Administrator, or as a plain user whom it
  *                                makes if need be, with that user's profile
  */
@@ -76,22 +74,6 @@ static void list(void)
     free(rules);
 }
 
-static void journal(const wchar_t *act, const wchar_t *path)
-{
-    static const wchar_t *const acts[] = {
-        [JOURNAL_PURGE] = L"purge", [JOURNAL_DELETE] = L"delete", [JOURNAL_CREATE] = L"create"};
-    JournalCall asked = {.action = JOURNAL_PURGE};
-    while (asked.action < ARRAYSIZE(acts) && wcscmp(act, acts[asked.action]) != 0)
-        asked.action++;
-    require(dll_succeeded(asked.action < ARRAYSIZE(acts) ? 0 : ERROR_BAD_ARGUMENTS), act);
-    HANDLE folder =
-        CreateFileW(path, 0, SHARE_ALL, NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
-    asked.handle = HandleToULong(folder);
-    require(folder != INVALID_HANDLE_VALUE &&
-                dll_succeeded(dll_call(CALL_JOURNAL, &asked, sizeof asked, NULL, 0)),
-            path);
-}
-
 static DWORD run_as(wchar_t *name, wchar_t *line)
 {
     wchar_t password[] = L"known only to machine.exe";
@@ -125,8 +107,6 @@ int wmain(int count, wchar_t **words)
         return (int)run_as(words[2], words[3]);
     if (wcscmp(command, L"set") == 0 && count == 4) {
         set(words[2], words[3]);
-    } else if (wcscmp(command, L"journal") == 0 && count == 4) {
-        journal(words[2], words[3]);
     } else if (wcscmp(command, L"list") == 0 && count == 2) {
         list();
     } else {
