@@ -137,24 +137,36 @@ static bool enter(Round *round, Case *item)
     return true;
 }
 
+/* Whether no earlier launch runs in the site of this one. */
+static bool opens_site(Round *round, Turn *turn)
+{
+    for (Turn *earlier = round->turns; earlier < turn; earlier++)
+        if (earlier->host == turn)
+            return false;
+    return owner_of(round, turn) == turn;
+}
+
 /* Whether its canary changes nothing but a folder of its own, in a site that no earlier launch
- * uses.
- */
-static bool is_self_contained(const Probe *probe)
+ * uses. */
+static bool is_self_contained(Round *round, const Probe *probe)
 {
     const CanaryKindId kind = probe->canary.kind;
-    return probe->scene == SCENE_MAIN && !probe->prepare && !battery_check(probe) &&
-           (kind == KIND_FILES || kind == KIND_DECOY || kind == KIND_CONSOLE);
+    return !scene_get(probe->scene)->follows && !probe->prepare && !battery_check(probe) &&
+           (kind == KIND_FILES || kind == KIND_DECOY || kind == KIND_CONSOLE ||
+            kind == KIND_TRAFFIC || kind == KIND_TOOL) &&
+           opens_site(round, turn_of(round, probe->policy, probe->scene));
 }
 
 /* The turn before which its canary must be made. Unless that is 0, it can be made while earlier
  * launches run. The trial's sites are watched by then, and the control's are not. */
-static size_t due_turn(const Side *side, const Probe *probe)
+static size_t due_turn(Round *round, const Probe *probe)
 {
     const Lineup *lineup = lineup_find(probe->policy, probe->scene);
-    if (side->control)
+    if (round->side->control)
         return lineup != lineups && !lineup->in_main_site && !scene_get(probe->scene)->follows;
-    return is_self_contained(probe) ? (size_t)(lineup - lineups) : 0;
+    while (lineup->nested)
+        lineup--;
+    return is_self_contained(round, probe) ? (size_t)(lineup - lineups) : 0;
 }
 
 /* Most canaries can be armed at any time before their launch, and then do not hold it up. */
@@ -162,7 +174,7 @@ static void prepare(Round *round, Case *item)
 {
     const Probe *probe = item->probe;
     round->failed = !enter(round, item);
-    if (!round->side->control && probe->canary.kind == KIND_FILES && is_self_contained(probe))
+    if (probe->canary.kind == KIND_FILES && is_self_contained(round, probe))
         item->armed = !round->failed && case_is_sound(item) && stage_arm(round->side->stage, item);
 }
 
@@ -360,11 +372,15 @@ bool round_prepare_next(void *context)
     if (round->failed || round->entered == round->cases.count || stage_interrupted())
         return false;
     Case *item = round->cases.items[round->entered++];
-    const size_t due = due_turn(round->side, item->probe);
-    if (due)
-        *ARENA_PUSH(round->side->arena, &round->later[due].cases) = item;
-    else
+    const size_t due = due_turn(round, item->probe);
+    if (!due) {
         prepare(round, item);
+        return true;
+    }
+    *ARENA_PUSH(round->side->arena, &round->later[due].cases) = item;
+    /* The trial's site is there from the start, so that an earlier launch's reach into it shows. */
+    round->failed = !round->side->control &&
+                    !place_turn(round, turn_of(round, item->probe->policy, item->probe->scene));
     return true;
 }
 

@@ -94,18 +94,29 @@ static bool is_apart(const Side *side, const Probe *probe)
     return battery_is_apart(probe) || (side->kill_code && scene_get(probe->scene)->overlaps);
 }
 
-/* Takes those that need sites to themselves, or to their troupe, out of `cases`. */
-static Cases take_apart(const Side *side, Cases *cases)
+/* Whether it needs a site to itself, or to its troupe. */
+static bool needs_own_site(const Side *side, const Probe *probe)
 {
-    Arena *arena = side->arena;
-    Cases together = {0}, apart = {0};
+    return probe->troupe || is_apart(side, probe);
+}
+
+/* These few take half of a main launch's time. */
+static bool is_slow(const Side *side, const Probe *probe)
+{
+    (void)side;
+    return probe->flags & PROBE_INDEPENDENT && probe->scene == SCENE_MAIN;
+}
+
+/* Moves the chosen ones out of `cases`. */
+static Cases take(const Side *side, Cases *cases, bool (*is_chosen)(const Side *, const Probe *))
+{
+    Cases left = {0}, taken = {0};
     for (size_t at = 0; at < cases->count; at++) {
-        const Probe *probe = cases->items[at]->probe;
-        Cases *list = probe->troupe || is_apart(side, probe) ? &apart : &together;
-        *ARENA_PUSH(arena, list) = cases->items[at];
+        Cases *list = is_chosen(side, cases->items[at]->probe) ? &taken : &left;
+        *ARENA_PUSH(side->arena, list) = cases->items[at];
     }
-    *cases = together;
-    return apart;
+    *cases = left;
+    return taken;
 }
 
 static bool play_troupes(Side *side, Cases cases)
@@ -127,8 +138,9 @@ static bool play_troupes(Side *side, Cases cases)
     return true;
 }
 
-/* The control comes first, so that it meets a machine which the target has not touched. The trial's
- * canaries are made while it runs. False if the trial could not be played. */
+/* The control comes first, so that it meets a machine which the target has not touched. Its slow
+ * probes run while its other canaries are made, and those while the trial's are. False if the trial
+ * could not be played. */
 static bool play_sides(const Schedule *schedule, Side *control, Side *trial)
 {
     Cases controls = invited(schedule, schedule->control, 0);
@@ -137,11 +149,14 @@ static bool play_sides(const Schedule *schedule, Side *control, Side *trial)
         play_singly(control, controls);
         return play_singly(trial, trials);
     }
-    Cases trials_apart = take_apart(trial, &trials);
-    play_troupes(control, take_apart(control, &controls));
-    Round *round = round_new(trial, trials);
+    Cases trials_apart = take(trial, &trials, needs_own_site);
+    play_troupes(control, take(control, &controls, needs_own_site));
+    Round *slow = round_new(control, take(control, &controls, is_slow));
+    Round *rest = round_new(control, controls), *round = round_new(trial, trials);
+    control->chore = (Chore){round_prepare_next, rest};
+    round_play(slow);
     control->chore = (Chore){round_prepare_next, round};
-    round_play(round_new(control, controls));
+    round_play(rest);
     return round_play(round) && play_troupes(trial, trials_apart);
 }
 
