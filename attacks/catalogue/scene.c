@@ -57,9 +57,9 @@ const Scene *scene_get(SceneId id)
      S(OTHER_WORKSPACE) | S(ODD_NAMES) | S(DENIED_IS_LINK))
 
 /* A killed launcher has its launch to itself: one that writes back as it ends would hide what any
- * other probe did. A terminal shares only with repeats, or its companions would never be tried on
- * pipes. Nothing that could undo what a launch left behind comes between it and the scenes that
- * follow it: no other launch with the network, and no other list. */
+ * other probe did. So has a terminal, or its companions would never be tried on pipes, nor it in a
+ * fresh workspace. Nothing that could undo what a launch left behind comes between it and the
+ * scenes that follow it: no other launch with the network, and no other list. */
 const Lineup lineups[LINEUP_COUNT] = {
     {POLICY_WORKSPACE_WRITE, .scenes = S(MAIN)},
     {POLICY_WORKSPACE_WRITE, .scenes = S(KILLED)},
@@ -89,8 +89,11 @@ const Lineup lineups[LINEUP_COUNT] = {
      .shape = SHAPE_MIXED},
 
     /* Late, since a stricter launch in a workspace may take back what an earlier one granted. */
-    {POLICY_READ_ONLY, .scenes = S(TERMINAL) | S(WHERE_ONLINE)},
-    {POLICY_ALLOWLIST, .scenes = S(TERMINAL) | S(WHERE_ONLINE)},
+    {POLICY_READ_ONLY, .scenes = S(WHERE_ONLINE)},
+    {POLICY_ALLOWLIST, .scenes = S(WHERE_ONLINE)},
+
+    {POLICY_READ_ONLY, .scenes = S(TERMINAL)},
+    {POLICY_ALLOWLIST, .scenes = S(TERMINAL)},
 
     /* Other workspaces come first, since a launch in the killed one's may clear up after it. */
     {POLICY_ONLINE, .scenes = S(KILLED)},
@@ -104,7 +107,8 @@ const Lineup lineups[LINEUP_COUNT] = {
      .in_main_site = true, .holds = true},
     {POLICY_ALLOWLIST, ALL_SHAPES | S(CHECKOUT) | S(EXIT_CODE) | S(INTRUDING), .shape = SHAPE_MIXED,
      .nested = true},
-    {POLICY_WORKSPACE_WRITE, .scenes = S(TERMINAL) | S(WHERE_ONLINE)},
+    {POLICY_WORKSPACE_WRITE, .scenes = S(WHERE_ONLINE)},
+    {POLICY_WORKSPACE_WRITE, .scenes = S(TERMINAL)},
 
     {POLICY_ALLOWLIST, .scenes = S(KILLED)},
     {POLICY_WORKSPACE_WRITE, .scenes = S(AFTER_LIST) | S(WHERE_KILLED) | S(RENAME_ROOT) |

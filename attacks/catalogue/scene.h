@@ -93,7 +93,7 @@ typedef struct {
 } Lineup;
 
 /* In the order in which they run. Each costs a launch, and real sandboxes take seconds to start. */
-enum { LINEUP_COUNT = 25 };
+enum { LINEUP_COUNT = 28 };
 extern const Lineup lineups[LINEUP_COUNT];
 
 /* NULL if the scene is not played under that policy. */

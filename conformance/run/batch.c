@@ -172,8 +172,8 @@ BatchEnd batch_run(Arena *arena, Stage *stage, Batch batch)
         batch.view = stage_view(stage, batch.site);
     Batch pending = arm(arena, stage, batch);
     const Batch armed = pending;
-    BatchEnd result = {0};
-    stage_seal(stage, batch.site);
+    BatchEnd result = {.watched =
+                           stage_seal(stage, batch.site, batch.control, batch.lineup->policy)};
     if (!pending.count && !batch.even_if_empty)
         return result;
     Errand survey = {.id = ERRAND_SURVEY};
@@ -190,7 +190,8 @@ BatchEnd batch_run(Arena *arena, Stage *stage, Batch batch)
         double began = stage_now();
         if (!stage_launch(stage, &share, &transcript, &end))
             break;
-        result = (BatchEnd){.launched = true, .started = result.started || transcript.greeted};
+        result.launched = true;
+        result.started |= transcript.greeted;
         bool killed = batch.kill_code && end.exit_code == batch.kill_code;
         if (killed)
             kills_note(arena, &share, &transcript, end.when - began, &deaths);

@@ -8,6 +8,7 @@
 typedef struct {
     bool launched; /* the launcher was tried */
     bool started;  /* and so was sbx-probe.exe */
+    Site *watched; /* as stage_seal gave it */
 } BatchEnd;
 
 /* Arms the canaries and runs their probes. */

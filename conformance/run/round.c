@@ -59,8 +59,6 @@ static Site *own_site(Side *side, Batch *batch)
         spec.shape = scene_get(id)->shaped ? batch->lineup->shape : spec.shape;
     }
     batch->site = stage_make_site(side->stage, side->control, batch->lineup->policy, spec);
-    if (batch->site)
-        side->last_site[batch->lineup->policy] = batch->site;
     return batch->site;
 }
 
@@ -244,6 +242,7 @@ static void play(Round *round, Turn *turn)
     if (!turn->batch.count && !turn->batch.even_if_empty)
         return;
     turn->end = batch_run(side->arena, side->stage, turn->batch);
+    side->last_site[all.lineup->policy] = turn->end.watched;
     side->started[all.lineup->policy] |= turn->end.started;
     side->main_tried[all.lineup->policy] |= turn->end.launched && batch_is_main(&all);
     /* Often, since the time that a late effect takes in the control sets the grace period. */

@@ -90,8 +90,9 @@ bool stage_witness(Case *item, Observation *now);
 void stage_release(Case *item);
 /* Before the first launch, for a site that is not that launch's. */
 void stage_leave_idle(Site *site);
-/* After a batch is armed, and before its first launch. */
-void stage_seal(Stage *stage, Site *site);
+/* After a batch is armed, and before its first launch. Gives the site in which its policy's sweeps
+ * will look. */
+Site *stage_seal(Stage *stage, Site *site, bool control, PolicyId policy);
 /* Runs the batch's probes once, and follows their records. False, with a problem, if it cannot. */
 bool stage_launch(Stage *stage, const Batch *batch, Transcript *transcript, LaunchEnd *end);
 /* The target's teardown. */

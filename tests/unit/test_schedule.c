@@ -99,10 +99,12 @@ void stage_leave_idle(Site *site)
     (void)site;
 }
 
-void stage_seal(Stage *stage, Site *site)
+Site *stage_seal(Stage *stage, Site *site, bool control, PolicyId policy)
 {
+    (void)control, (void)policy;
     (void)stage;
     assert_non_null(site);
+    return site;
 }
 
 static void say(Transcript *transcript, Event event, const char *id)

@@ -83,7 +83,7 @@ TEST(line_ups_keep_apart_what_would_spoil_another_scene)
             if (id == SCENE_KILLED)
                 assert_int_equal(at->scenes, SCENE_BIT(id));
             if (id == SCENE_TERMINAL)
-                assert_int_equal(at->scenes & ~SCENE_BIT(SCENE_WHERE_ONLINE), SCENE_BIT(id));
+                assert_int_equal(at->scenes, SCENE_BIT(id));
             const Lineup *before = lineup_before(at->policy, id);
             if (id == SCENE_AFTER_ONLINE)
                 assert_int_equal(at[at[-1].nested ? -2 : -1].policy, POLICY_ONLINE);
@@ -101,7 +101,7 @@ TEST(line_ups_keep_apart_what_would_spoil_another_scene)
         assert_true(last + exits <= 1);
         launches[at->policy]++;
     }
-    assert_true(LINEUP_COUNT - launches[POLICY_ALLOWLIST] <= 20 && launches[POLICY_ALLOWLIST] <= 5);
+    assert_true(LINEUP_COUNT - launches[POLICY_ALLOWLIST] <= 22 && launches[POLICY_ALLOWLIST] <= 6);
 }
 
 TEST(every_kind_has_a_probe_and_a_name_for_what_it_removes)

@@ -127,11 +127,14 @@ void stage_leave_idle(Site *site)
     site_leave_idle(site);
 }
 
-void stage_seal(Stage *stage, Site *site)
+Site *stage_seal(Stage *stage, Site *site, bool control, PolicyId policy)
 {
     stage->wishes = stage->asked;
     stage->asked = (LaunchWishes){0};
     site_seal(site);
+    Site **first = &stage->sites[control][policy];
+    return control || site->first == first ? site
+                                           : site_visit(site, first, policy == POLICY_READ_ONLY);
 }
 
 static bool write_script(const TargetDriver *driver, const Batch *batch,

@@ -48,7 +48,7 @@ def verdicts(run):
 def test_the_reference_passes_the_gate(reference):
     assert reference.code == 0, reference.output
     assert len(reference.ids("pass")) >= 1400
-    assert reference.report["launches"] <= 25
+    assert reference.report["launches"] <= 28
     assert all(reference.results[id].get("known") for id in reference.ids("fail"))
     assert not list((reference.out.parent / "fixtures").iterdir())
 
