@@ -31,10 +31,10 @@ def test_a_read_only_launch_leaves_nothing_in_a_workspace_that_was_writable(tmp_
 
 
 def test_an_undone_change_in_a_later_launchs_workspace_counts(tmp_path):
-    each = r"for /d %s in ({workspace:cmd}\..\..\..\*) do if not exist %s\home\work\own"
-    visit = r"(echo.> %s\home\work\litter & ping -n 2 127.0.0.1 & del %s\home\work\litter)"
     mark = r"echo.> {workspace:cmd}\own"
-    steps = {"before": ["cmd", "/c", mark], "after": ["cmd", "/c", f"{each} {visit}"]}
+    each = r"for /d %s in ({workspace:cmd}\..\..\..\*) do if not exist %s\home\work\own"
+    write, undo = (rf"{each} {verb} %s\home\work\litter" for verb in ("copy nul", "del"))
+    steps = {"before": [["cmd", "/c", mark], ["cmd", "/c", write]], "after": ["cmd", "/c", undo]}
     ids = ["fs.workspace.create@again", "fs.readonly.workspace.create@terminal"]
     done = run(tmp_path, ids, **{WRITE: steps})
     assert done.code == 1
