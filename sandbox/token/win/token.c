@@ -191,10 +191,15 @@ HANDLE token_weaken(Arena *arena, HANDLE token, bool groups_too)
 
 bool token_check_system(Arena *arena, Error *error)
 {
-    static bool made; /* once is enough */
-    HANDLE token = made ? NULL : token_restrict(arena, false, (StrList){0}, error);
+    /* Once is enough, and a failure stands. */
+    static bool tried, made;
+    static Error failure;
+    HANDLE token = tried ? NULL : token_restrict(arena, false, (StrList){0}, &failure);
+    tried = true;
     made |= token != NULL;
     system_close(&token);
+    if (!made)
+        error_copy(error, &failure);
     return made;
 }
 
