@@ -143,10 +143,9 @@ static bool send_request(Launcher *run, RunRequest request, Error *error)
     request.selftest_file = spec->selftest_file;
     request.selftest_port = run->port;
     run->streams.sought = run->offline ? REFUSED_SOCKET : NULL;
-    return streams_connect(&run->streams, run->runner, request.streams, error) &&
+    return streams_connect(run->arena, &run->streams, run->runner, request.streams, error) &&
            channel_send(run->to_runner, &(ChannelMessage){.kind = MESSAGE_RUN, .run = request},
-                        error) &&
-           streams_relay(run->arena, &run->streams, error);
+                        error);
 }
 
 /* The first Ctrl-C is the command's to handle. The second ends it. */

@@ -64,7 +64,7 @@ static HANDLE take(HANDLE *handle)
     return taken;
 }
 
-bool streams_relay(Arena *arena, Streams *streams, Error *error)
+static bool start_relays(Arena *arena, Streams *streams, Error *error)
 {
     size_t errors =
         streams->terminal || !streams->ours[ERROR_STREAM] ? OUTPUT_STREAM : ERROR_STREAM;
@@ -83,7 +83,8 @@ bool streams_relay(Arena *arena, Streams *streams, Error *error)
     return true;
 }
 
-bool streams_connect(Streams *streams, HANDLE process, uint64_t handles[3], Error *error)
+bool streams_connect(Arena *arena, Streams *streams, HANDLE process, uint64_t handles[3],
+                     Error *error)
 {
     for (size_t i = 0; i < STREAMS; i++) {
         HANDLE here = streams->theirs[streams->theirs[i] ? i : OUTPUT_STREAM], there = NULL;
@@ -97,7 +98,7 @@ bool streams_connect(Streams *streams, HANDLE process, uint64_t handles[3], Erro
     if (streams->terminal && !streams->trial)
         make_console_raw(streams);
     streams_tick(streams);
-    return true;
+    return start_relays(arena, streams, error);
 }
 
 void streams_tick(Streams *streams)

@@ -31,11 +31,10 @@ bool streams_are_a_console(void);
 /* Makes the pipes. */
 bool streams_open(Streams *streams, StreamsKind kind, Error *error);
 
-/* Moves the command's ends into the process, and says what they are called there. */
-bool streams_connect(Streams *streams, HANDLE process, uint64_t handles[3], Error *error);
-
-/* Starts to relay. The pipes keep what the command writes before that. */
-bool streams_relay(Arena *arena, Streams *streams, Error *error);
+/* Moves the command's ends into the process, says what they are called there, and starts to relay.
+ */
+bool streams_connect(Arena *arena, Streams *streams, HANDLE process, uint64_t handles[3],
+                     Error *error);
 
 /* Call often: tells the command's terminal of a new size. */
 void streams_tick(Streams *streams);
